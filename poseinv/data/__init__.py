@@ -1,0 +1,5 @@
+"""The embedded head, its cohort, and views of it."""
+
+from .cohort import make_cohort
+from .head import Head, load_head
+from .views import TEST_POSES, TRAIN_POSES, Pairs, pair_views, pose_grid, synthesize, view

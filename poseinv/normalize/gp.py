@@ -1,0 +1,92 @@
+"""One multi-output Gaussian process: Rudovic et al., section 3.1."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, check_X_y
+
+from .base import BATCH
+from .kernel import Kernel, learn_kernel
+
+
+class GaussianProcess(RegressorMixin, BaseEstimator):
+    """Regression from rows X (N, d) to rows Y (N, m), about their means, with the kernel of equation 2.
+
+    Parameters
+    ----------
+    kernel : a fixed `Kernel`, or None to learn one by marginal likelihood.
+    n_learn, max_iter : the kernel is learnt on at most this many random rows, in this many steps.
+    max_exact, n_inducing : above `max_exact` rows, K is replaced by its Nyström form on `n_inducing`
+        of them, and time grows as N rather than N³. Every row still counts.
+
+    The fit is one eigendecomposition, K = U Λ U'. Extra noise then only shifts Λ, so the same
+    arrays serve equations 3 and 4, and 6 to 8 for every coupling.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | None = None,
+        n_learn: int = 250,
+        max_iter: int = 40,
+        max_exact: int = 1250,
+        n_inducing: int = 1000,
+        random_state: int = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.n_learn = n_learn
+        self.max_iter = max_iter
+        self.max_exact = max_exact
+        self.n_inducing = n_inducing
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, Y: np.ndarray) -> Self:
+        X, Y = check_X_y(X, np.reshape(Y, (len(Y), -1)), multi_output=True, dtype=np.float64)
+        self.x_mean_, self.y_mean_ = X.mean(axis=0), Y.mean(axis=0)
+        X, Y = X - self.x_mean_, Y - self.y_mean_
+        order = np.random.default_rng(self.random_state).permutation(len(X))
+        sample = order[: self.n_learn]
+        self.kernel_ = self.kernel or learn_kernel(X[sample], Y[sample], self.max_iter)
+        exact = len(X) <= self.max_exact
+        self.inputs_ = X if exact else X[order[: self.n_inducing]]
+        values, vectors = np.linalg.eigh(self.kernel_(self.inputs_, self.inputs_))
+        if exact:
+            self.eigenvalues_, self.basis_, self.targets_ = np.maximum(values, 0), vectors, vectors.T @ Y
+        else:
+            kept = values > 1e-12 * values[-1]
+            self._fit_nystrom(X, Y, vectors[:, kept] / np.sqrt(values[kept]))
+        self.alpha_ = self.basis_ @ (self.targets_ / self._spectrum(0.0)[:, None])
+        return self
+
+    def _fit_nystrom(self, X: np.ndarray, Y: np.ndarray, to_features: np.ndarray) -> None:
+        """With features Φ, K ≈ ΦΦ', which has the same nonzero eigenvalues as the small matrix Φ'Φ."""
+        scatter, moments = np.zeros((to_features.shape[1],) * 2), np.zeros((to_features.shape[1], Y.shape[1]))
+        for start in range(0, len(X), BATCH):
+            features = self.kernel_(X[start : start + BATCH], self.inputs_) @ to_features
+            scatter += features.T @ features
+            moments += features.T @ Y[start : start + BATCH]
+        values, vectors = np.linalg.eigh(scatter)
+        self.eigenvalues_ = np.maximum(values, 1e-12 * values[-1])
+        root = np.sqrt(self.eigenvalues_)
+        self.basis_, self.targets_ = to_features @ (vectors * root), (vectors / root).T @ moments
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The mean of equation 3, (n, m)."""
+        check_is_fitted(self, "basis_")
+        return self.kernel_(X - self.x_mean_, self.inputs_) @ self.alpha_ + self.y_mean_
+
+    def posterior(self, X: np.ndarray, extra_noise: float | np.ndarray = 0.0) -> tuple[np.ndarray, np.ndarray]:
+        """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance (one, or one a row)."""
+        check_is_fitted(self, "basis_")
+        X = X - self.x_mean_
+        projected = self.kernel_(X, self.inputs_) @ self.basis_
+        solved = projected / self._spectrum(extra_noise)
+        variance = self.kernel_.diagonal(X) - np.vecdot(solved, projected)
+        return solved @ self.targets_ + self.y_mean_, np.maximum(variance, 1e-12)
+
+    def degrees_of_freedom(self, extra_noise: float = 0.0) -> float:
+        """C_eff of equation 8."""
+        return float((self.eigenvalues_ / self._spectrum(extra_noise)).sum())
+
+    def _spectrum(self, extra_noise: float | np.ndarray) -> np.ndarray:
+        return self.eigenvalues_ + self.kernel_.noise + np.asarray(extra_noise)[..., None]

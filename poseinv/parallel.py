@@ -1,0 +1,16 @@
+"""The one way that work is spread: through joblib, so that a Dask cluster can take it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+from tqdm.auto import tqdm
+
+T = TypeVar("T")
+
+
+def run_all(work: Callable[..., T], jobs: Iterable[Sequence[Any]], n_jobs: int, progress: str | None = None) -> list[T]:
+    """`work(*job)` for each job, in order, with a bar titled `progress` if one is given."""
+    calls = [delayed(work)(*job) for job in jobs]
+    results = Parallel(n_jobs=n_jobs if len(calls) > 1 else 1, return_as="generator", max_nbytes=None)(calls)
+    return list(tqdm(results, progress, len(calls), leave=False) if progress else results)

@@ -1,0 +1,136 @@
+"""Draw the embedded head, shaded and textured, so that video code can be tested against known truth."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.path import Path
+from numpy.typing import ArrayLike
+from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.spatial import KDTree
+
+from ..data.head import EYE, MOUTH, TEETH, load_head
+from ..landmarks import project, rotate
+
+_TEXELS, _SPAN = 512, 256.0  # the skin is painted on a square of this many texels and mm, seen from the front
+_SUPERSAMPLE = 2
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Image `size` (width, height), `zoom` in pixels per mm, camera `distance` in mm, and the light."""
+
+    size: tuple[int, int] = (320, 240)
+    zoom: float = 0.9
+    distance: float = 800.0
+    light: tuple[float, float, float] = (0.3, 0.4, 1.0)
+    brightness: float = 1.0
+    complexion: int = 0  # seeds the skin tone, brows and freckles
+
+
+def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """An RGB picture (H, W, 3) of the head's `vertices` at `pose`, and their pixel positions (V, 2), y down."""
+    head, scene = load_head(), scene or Scene()
+    neck = np.array([0, 0, -70.0])
+    turned = rotate(vertices - neck, pose) + neck
+    pixels = project(turned, scene.distance) * [scene.zoom, -scene.zoom] + np.divide(scene.size, 2) + [0, 8 * scene.zoom]
+    width, height = (_SUPERSAMPLE * side for side in scene.size)
+    where, corners, weights = _rasterise((pixels + 0.5) * _SUPERSAMPLE - 0.5, turned[:, 2], width, height)
+
+    light = np.divide(scene.light, np.linalg.norm(scene.light))
+    shade = 0.45 + 0.6 * np.clip(_normals(turned) @ light, 0, 1)
+    carried = np.column_stack([head.mean[:, :2], shade * np.where(head.part == MOUTH, 0.25, 1)])
+    x, y, shade = np.einsum("pc,pcd->dp", weights, carried[corners])
+    texel = (np.stack([y, x]) / _SPAN + 0.5) * _TEXELS
+    colour = np.stack([map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(scene.complexion)], 1)
+    part = head.part[corners[:, 0]]
+    colour[part == EYE] = _eye_colour(x[part == EYE], y[part == EYE])
+    colour[part == TEETH] = 0.8, 0.78, 0.72
+
+    image = np.full((height * width, 3), 0.55, dtype=np.float32)
+    image[where] = colour * shade[:, None]
+    fine = image.reshape(height, width, 3)
+    image = np.sum([fine[i::_SUPERSAMPLE, j::_SUPERSAMPLE] for i, j in np.ndindex(_SUPERSAMPLE, _SUPERSAMPLE)], axis=0)
+    return np.clip(image * (255 * scene.brightness / _SUPERSAMPLE**2), 0, 255).astype(np.uint8), pixels
+
+
+def _rasterise(pixels: np.ndarray, depth: np.ndarray, width: int, height: int) -> tuple[np.ndarray, ...]:
+    """For each covered pixel: its flat index, and the corners and barycentric weights of the nearest triangle."""
+    triangles = load_head().triangles
+    a, b, c = pixels[triangles].transpose(1, 2, 0)
+    area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+    low = np.maximum(np.ceil(np.min([a, b, c], axis=0)), 0).astype(int)
+    box = np.maximum(np.minimum(np.max([a, b, c], axis=0).astype(int) + 1, [[width], [height]]) - low, 0)
+    count = box[0] * box[1] * (area < 0)  # triangles that face away get no pixels
+    owner = np.repeat(np.arange(len(triangles)), count)
+    down, across = np.divmod(np.arange(len(owner)) - (np.cumsum(count) - count)[owner], box[0, owner])
+    column, row = low[0, owner] + across, low[1, owner] + down
+    dx, dy = column - a[0, owner], row - a[1, owner]
+    to_b, to_c = (np.array([b - a, c - a]) / np.minimum(area, -1e-12))[:, :, owner]
+    u, v = dx * to_c[1] - dy * to_c[0], dy * to_b[0] - dx * to_b[1]
+    inside = np.flatnonzero((u >= 0) & (v >= 0) & (u + v <= 1))
+    u, v, corners, where = u[inside], v[inside], triangles[owner[inside]], (row * width + column)[inside]
+    weights = np.stack([1 - u - v, u, v], axis=1)
+    z = np.vecdot(weights, depth[corners])
+    nearest = np.full(width * height, -np.inf)
+    np.maximum.at(nearest, where, z)
+    seen = z == nearest[where]
+    return where[seen], corners[seen], weights[seen]
+
+
+def _normals(vertices: np.ndarray) -> np.ndarray:
+    triangles = load_head().triangles
+    a, b, c = vertices[triangles].swapaxes(0, 1)
+    faces = np.repeat(np.cross(b - a, c - a), 3, axis=0)
+    normals = np.stack([np.bincount(triangles.ravel(), axis, len(vertices)) for axis in faces.T], axis=1)
+    return normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
+
+
+def _eye_colour(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    head = load_head()
+    centre = head.mean[(head.part == EYE) & (head.mean[:, 0] > 0)].mean(axis=0)
+    radius = np.hypot(np.abs(x) - centre[0], y - centre[1])
+    return np.array([[0.03, 0.03, 0.03], [0.28, 0.2, 0.13], [0.88, 0.86, 0.84]])[np.digitize(radius, [2.2, 6.2])]
+
+
+@lru_cache(1)
+def _masks() -> dict[str, np.ndarray]:
+    """For each texel, its position and its distance in mm from each painted feature."""
+    head = load_head()
+    marks = head.mean[head.landmarks, :2]
+    y, x = (np.indices((_TEXELS, _TEXELS)) / _TEXELS - 0.5) * _SPAN
+    texels = np.stack([x, y], axis=-1)
+
+    def distance(*lines: list[int]) -> np.ndarray:
+        dots = np.concatenate([np.linspace(marks[line[:-1]], marks[line[1:]], 24).reshape(-1, 2) for line in lines])
+        return np.minimum(KDTree(dots).query(texels, distance_upper_bound=20)[0], 20)
+
+    lips = Path(marks[48:60]).contains_points(texels.reshape(-1, 2)).reshape(x.shape)
+    return {
+        "x": x,
+        "y": y - marks[19, 1],
+        "brows": distance([*range(17, 22)], [*range(22, 27)]),
+        "lashes": distance([36, 37, 38, 39], [42, 43, 44, 45]),
+        "nostrils": distance([32, 32], [34, 34]),
+        "lips": gaussian_filter(lips.astype(float), 1.5),
+    }
+
+
+@lru_cache(4)
+def _skin(complexion: int) -> np.ndarray:
+    """The painted skin (3, texels, texels)."""
+    rng, masks = np.random.default_rng(complexion), _masks()
+    tone = np.array([0.93, 0.75, 0.65]) - rng.beta(1, 2) * np.array([0.5, 0.48, 0.45])
+    hair = np.array([0.3, 0.2, 0.13]) * rng.uniform(0.3, 1.2)
+    grain = gaussian_filter(rng.standard_normal((_TEXELS, _TEXELS), dtype=np.float32), 2)
+    skin = tone[:, None, None] * (1 + 0.2 * grain)
+    hairline = masks["y"] - rng.uniform(45, 60) + (masks["x"] / 68) ** 4 * 40
+    for cover, paint in (
+        (masks["lips"] * rng.uniform(0.6, 1), tone * [0.85, 0.6, 0.62]),
+        ((rng.uniform(3, 4.8) - np.abs(masks["x"]) / 45 - masks["brows"]) / 2 + grain, hair),
+        ((1.6 - masks["lashes"]) / 1.2, hair * 0.5),
+        ((2.6 - masks["nostrils"]) / 3, tone * 0.3),
+        (np.minimum(hairline, masks["y"] + 15) / 4 + 3 * grain, hair),
+    ):
+        skin += np.clip(cover, 0, 1) * (paint[:, None, None] - skin)
+    return skin
