@@ -52,7 +52,7 @@ class ContinuousNormalizer(Normalizer):
     """
 
     def __init__(
-        self, scheme: SchemeLike = "face39", smooth: float = 0.3, rough: float = 0.1, symmetric: bool = True
+        self, scheme: SchemeLike = "face39", smooth: float = 0.35, rough: float = 0.3, symmetric: bool = True
     ) -> None:
         self.scheme = scheme
         self.smooth = smooth
@@ -181,7 +181,7 @@ class ContinuousNormalizer(Normalizer):
         for low, high in zip(edges, edges[1:]):
             key = int(keys[order[low]])
             if key not in views:
-                views[key] = ViewModel(self.prior_, nodes[order[low]] * _STEP)
+                views[key] = ViewModel(self.prior_, nodes[order[low]] * _STEP, self.pose_range_)
             for first in range(low, high, size):
                 yield views[key], order[first : min(first + size, high)]
 

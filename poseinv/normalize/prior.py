@@ -45,6 +45,9 @@ class FacePrior:
         unseen = smooth**2 * np.exp(-cdist(face, face, "sqeuclidean") / (2 * _REACH**2)) + rough**2 * np.eye(len(face))
         covariances[:, : size // 2, : size // 2] += np.kron(unseen, np.eye(2))
         covariances[:, size // 2 :: 2, size // 2 :: 2] += unseen
+        # Pairs that no rigid turn explains are noisy, and few of them would be learnt by heart.
+        slip = np.diagonal(covariances, axis1=1, axis2=2)[:, size // 2 + 1 :: 2].mean(axis=1)
+        covariances[:, size // 2 :, size // 2 :] += (slip * min(size / len(X), 2))[:, None, None] * np.eye(size // 2)
         return cls(mass, means, covariances)
 
     def shape(self) -> tuple[np.ndarray, np.ndarray]:

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import null_space
+from scipy.special import expit
 
 from ..landmarks import flatten, to_complex, to_points
 from .prior import FacePrior, camera
 
 NOISE_LEVELS = np.geomspace(0.04, 5, 15)  # mm; the noise of each face is inferred among these
 _POSE_SPREAD = 15.0  # degrees; far wider than a grid step, so that neighbouring models agree on the pose
+_LOG_ODDS_WITHIN = 3.0  # prior odds of 20 to 1 that a pose is within the training range
 
 
 class Reading(NamedTuple):
@@ -30,7 +32,7 @@ class ViewModel:
     so one decomposition serves every noise level. Views are complex (n, L), with 0 where `hidden`.
     """
 
-    def __init__(self, prior: FacePrior, pose: np.ndarray) -> None:
+    def __init__(self, prior: FacePrior, pose: np.ndarray, pose_range: np.ndarray) -> None:
         mean, covariance = prior.toward(pose)
         size = len(mean) // 2
         seen = camera(pose, size // 2)
@@ -51,6 +53,8 @@ class ViewModel:
         false_roll = np.degrees(similarity[3] / (similarity[3] ** 2).sum()) @ view_covariance
         self.to_face = self.basis.T @ with_view[:size].T
         self.to_angles = self.basis.T @ np.vstack([_POSE_SPREAD**2 * slope, -false_roll]).T
+        self.pose_range = pose_range
+        self.pose_variances = _POSE_SPREAD**2 - self.precisions @ self.to_angles[:, :2] ** 2
         self.face_covariance = np.einsum("iaib->iab", covariance[:size, :size].reshape(-1, 2, size // 2, 2)).copy()
 
     def read(self, z: np.ndarray, hidden: np.ndarray | None) -> Reading:
@@ -95,11 +99,11 @@ class ViewModel:
             moved, gap_precision = gaps.fill(code, precision[:, None])
             code = moved[:, 0]
         code *= precision
-        frontal = code @ self.to_face
+        angles = code @ self.to_angles
+        frontal = self._held_to_range(code, precision, levels, self.pose + angles[:, :2]) @ self.to_face
         frontal += self.face
         if not full:
             return [frontal]
-        angles = code @ self.to_angles
         by_point = self.to_face.reshape(len(self.to_face), -1, 2)
         explained = precision @ (by_point[..., None] * by_point[..., None, :]).reshape(len(by_point), -1)
         covariance = self.face_covariance - explained.reshape(len(z), -1, 2, 2)
@@ -109,6 +113,18 @@ class ViewModel:
             covariance += lost.transpose(0, 2, 3, 1) @ lost.transpose(0, 2, 1, 3)
         roll = np.exp(1j * (np.angle(gain) + np.radians(angles[:, 2])))
         return [frontal, self.pose + angles[:, :2], roll, covariance]
+
+    def _held_to_range(self, solved: np.ndarray, precision: np.ndarray, levels: np.ndarray, pose: np.ndarray) -> np.ndarray:
+        """Condition also on the pose being within the training range, unless the view clearly says otherwise.
+
+        Trained on level heads, a slight tilt is more likely the shape of the face than a pose.
+        """
+        excess = pose - np.minimum(np.maximum(pose, self.pose_range[0]), self.pose_range[1])
+        if not excess.any():
+            return solved
+        variance = np.maximum(levels @ self.pose_variances, 1e-6)
+        within = expit(_LOG_ODDS_WITHIN - excess**2 / (2 * variance))
+        return solved + precision * ((within * excess / variance) @ self.to_angles[:, :2].T)
 
     def _encode(self, z: np.ndarray, hidden: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """Each centred view's departure from the mean view, in `basis`; and its zoom and roll, as a complex gain."""

@@ -1,0 +1,7 @@
+"""From frontal landmarks, or a warp from a neutral face, to a label."""
+
+from .hmm import DECODERS, OnlineDecoder, decode, viterbi
+from .ho_kashyap import HoKashyap, ho_kashyap_steps
+from .spline import ThinPlateSpline
+from .spline_classifier import SplineClassifier
+from .svm import FrontalSVM

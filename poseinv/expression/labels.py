@@ -1,0 +1,21 @@
+"""Class labels, checked once for every classifier."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..landmarks import check_rows
+
+MAX_CLASSES = 200
+
+
+def encode_labels(y: ArrayLike, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, sorted, and each row's position among them."""
+    check_rows(n_rows, y=y)
+    labels = np.asarray(y)
+    if labels.ndim != 1 or pd.isna(labels).any():
+        raise ValueError("y must hold one label for each face, with none missing; drop the unlabelled faces.")
+    classes, codes = np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        raise ValueError(f"The labels name {len(classes)} classes; give between 2 and {MAX_CLASSES}.")
+    return classes, codes

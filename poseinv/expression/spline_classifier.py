@@ -1,0 +1,78 @@
+"""From spline features to a label: Ho-Kashyap, Gaussian emissions and an HMM, with neutral told by intensity."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import roc_curve
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from ..gaussians import ClassGaussians
+from ..landmarks import check_rows
+from .hmm import decode, learn_transitions
+from .ho_kashyap import HoKashyap
+from .labels import encode_labels
+
+_RULED_OUT = -1e6  # a log probability that no transition outweighs
+
+
+class SplineClassifier(ClassifierMixin, BaseEstimator):
+    """Sections 3.2 to 4 of McCall and Trivedi, on rows from `ThinPlateSpline.describe`.
+
+    Labels can be any classes. If `neutral` is among them, that state is decided by a threshold on
+    intensity alone. Across people, give each spline a neutral face in the same units (see `level`).
+
+    Parameters
+    ----------
+    prior_count : how strongly each state's covariance is pulled toward the pooled one.
+    max_iter : Ho-Kashyap's iterations. The planes only project here, so they need not have converged.
+    """
+
+    def __init__(self, neutral: str = "neutral", prior_count: float = 40, max_iter: int = 100) -> None:
+        self.neutral = neutral
+        self.prior_count = prior_count
+        self.max_iter = max_iter
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sequence: ArrayLike | None = None) -> Self:
+        """Learn from rows in time order. `sequence` says which clip each is from; without it, all are stills."""
+        rows = check_array(X)
+        self.classes_, codes = encode_labels(y, len(rows))
+        clips = np.arange(len(rows)) if sequence is None else np.asarray(sequence)
+        check_rows(len(rows), sequence=clips)
+        self.expressive_ = np.array([label != self.neutral for label in self.classes_.tolist()])
+        active = self.expressive_[codes]
+        self.threshold_ = -1.0
+        if not active.all():
+            false_alarms, hits, thresholds = roc_curve(active, rows[:, -1])
+            lowest = thresholds[(hits - false_alarms).argmax()]
+            self.threshold_ = float(min(lowest, rows[:, -1].max()) + rows[rows[:, -1] < lowest, -1].max(initial=0)) / 2
+        if self.expressive_.sum() > 1:
+            states = np.unique(codes[active], return_inverse=True)[1]
+            self.planes_ = HoKashyap(max_iter=self.max_iter).fit(rows[active, :-1], states)
+            self.emissions_ = ClassGaussians.fit(self.planes_.transform(rows[active, :-1]), states, self.prior_count)
+        self.transition_ = learn_transitions(codes, clips, len(self.classes_))
+        self.start_ = np.full(len(self.classes_), -np.log(len(self.classes_)))
+        return self
+
+    def log_emission(self, X: ArrayLike) -> np.ndarray:
+        """log P(Y | state) (n, classes), up to a constant for each row."""
+        check_is_fitted(self, "transition_")
+        rows = np.asarray(X, dtype=np.float64)
+        if rows.ndim != 2 or not np.isfinite(rows).all():
+            raise ValueError("X must be finite rows from ThinPlateSpline.describe; drop frames with lost points.")
+        scores = np.zeros((len(rows), len(self.classes_)))
+        if self.expressive_.sum() > 1:
+            density = self.emissions_.log_density(rows[:, :-1] @ self.planes_.coef_.T + self.planes_.intercept_)
+            scores[:, self.expressive_] = density - density.max(axis=1, keepdims=True)
+        return np.where((rows[:, -1:] > self.threshold_) == self.expressive_, scores, _RULED_OUT)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The label of each row taken alone."""
+        best = self.log_emission(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def decode(self, X: ArrayLike, method: str = "viterbi") -> np.ndarray:
+        """The labels of one clip's frames, by "greedy" (equation 13), "forward" or "viterbi"."""
+        states = decode(self.log_emission(X), self.transition_, self.start_, method)
+        return self.classes_[states]
