@@ -16,14 +16,14 @@ from PIL import Image
 from sklearn.utils.extmath import randomized_svd
 
 from poseinv.data.head import EYE, HEAD_FILE, MOUTH, SKIN, TEETH
-from poseinv.landmarks import EYE_DISTANCE
+from poseinv.landmarks import EYE_DISTANCE, rotation
 
 # Mesh vertices of the iBUG 68. Model-labelled, and checked by drawing them on the rendered head.
 LANDMARKS = [
     5754, 859, 869, 912, 894, 892, 922, 918, 5296, 7620, 7624, 7594, 7596, 7614, 7574, 7564, 12351,
-    255, 206, 204, 205, 208, 6983, 6980, 6979, 6981, 7024, 132, 131, 201, 297, 286, 331, 317, 7093, 7055,
+    255, 224, 222, 205, 208, 6983, 6980, 6996, 6998, 7024, 132, 131, 201, 5054, 286, 331, 317, 7093, 7055,
     6781, 0, 4865, 66, 47, 41, 6850, 11483, 6784, 13377, 6825, 6831,
-    425, 5351, 460, 466, 7219, 11953, 7185, 7239, 7245, 496, 490, 484,
+    425, 5354, 450, 455, 7210, 11956, 7185, 7239, 7245, 496, 490, 484,
     433, 472, 474, 7228, 7193, 7242, 493, 487,
 ]  # fmt: skip
 PARTS = {"body": SKIN, "helper-l-eye": EYE, "helper-r-eye": EYE, "helper-upper-teeth": TEETH, "helper-lower-teeth": TEETH}
@@ -31,6 +31,8 @@ LOCAL = r"targets/(cheek|chin|eyebrows|eyes|forehead|head|mouth|nose|asym)/(?!he
 ADULT = r"targets/macrodetails/(african|asian|caucasian)-\w+-(young|old)\.target"
 UNUSED_UNITS = r"eyeLook|tongue|cheekPuff|jawForward|mouthClose"
 N_PEOPLE, N_MODES, NECK = 2000, 50, 45  # the mesh is cut NECK mm below the chin
+# Beside people who face a camera, the mesh looks down a little and is long in the face.
+PITCH, PROPORTIONS = 5.0, np.array([1, 0.96, 1])
 
 
 def read_mesh(wheel: ZipFile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -86,7 +88,8 @@ def build(wheel: ZipFile) -> dict[str, np.ndarray]:
     people += np.tensordot(strength - strength.mean(axis=0), [*local.values()], 1)
     people -= people[:, landmarks[17:]].mean(axis=1, keepdims=True)
     scale = EYE_DISTANCE / np.ptp(people.mean(axis=0)[landmarks[[36, 45]], 0])
-    people *= scale
+    upright = scale * PROPORTIONS * rotation((0, PITCH)).T
+    people = people @ upright
 
     mean = people.mean(axis=0)
     # Spend the modes on the face rather than on the ears, scalp and neck.
@@ -101,7 +104,7 @@ def build(wheel: ZipFile) -> dict[str, np.ndarray]:
         "landmarks": landmarks,
         "unit_names": np.array([*units]),
         **quantise("identity", identity),
-        **quantise("units", scale * np.array([*units.values()])),
+        **quantise("units", np.array([*units.values()]) @ upright),
     }
 
 

@@ -10,6 +10,9 @@ from platformdirs import user_cache_path
 
 PathLike = str | os.PathLike[str]
 
+IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif", ".mpg", ".mpeg", ".mts", ".wmv", ".flv"}
+
 
 def cache_folder() -> Path:
     """The user's cache for fits and detector weights; POSEINV_CACHE moves it. Only the user can read it."""

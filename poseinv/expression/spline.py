@@ -31,8 +31,8 @@ class ThinPlateSpline:
         self.kernel = self._radial(points)  # K, equation 7
         affine = np.column_stack([np.ones(len(points)), centred])  # P, equation 6
         system = np.block([[self.kernel, affine], [affine.T, np.zeros((3, 3))]])
-        self._solver = np.linalg.inv(system)[:, : len(points)]  # equation 4; the padding of Y is zero
-        self._solver[-3] -= points.mean(axis=0) @ self._solver[-2:]
+        self.solver = np.linalg.inv(system)[:, : len(points)]  # equation 4; the padding of Y is zero
+        self.solver[-3] -= points.mean(axis=0) @ self.solver[-2:]
 
     def _radial(self, points: np.ndarray) -> np.ndarray:
         squared = cdist(points, self.neutral, "sqeuclidean")
@@ -41,7 +41,7 @@ class ThinPlateSpline:
     def _solve(self, points: ArrayLike) -> np.ndarray:
         """The rows [W; T; A] (n, L + 3, 2) of equation 4."""
         faces = check_points(points, len(self.neutral), "points")
-        return to_points(to_complex(faces) @ self._solver.T)
+        return to_points(to_complex(faces) @ self.solver.T)
 
     def weights(self, points: ArrayLike) -> np.ndarray:
         """The non-affine part W, (n, L, 2)."""
@@ -72,7 +72,7 @@ class ThinPlateSpline:
 
     def principal_warps(self) -> tuple[np.ndarray, np.ndarray]:
         """Bookstein's bending energies (L - 3,), gentlest first, and their patterns of displacement (L - 3, L)."""
-        energies, patterns = np.linalg.eigh(self._solver[:-3])
+        energies, patterns = np.linalg.eigh(self.solver[:-3])
         return energies[3:], patterns.T[3:]
 
     def warp(self, points: ArrayLike, query: ArrayLike, affine: bool = True) -> np.ndarray:

@@ -26,9 +26,9 @@ class Square(NamedTuple):
     centre: complex
     edge: complex
 
-    def holds(self, other: "Square") -> bool:
-        """Whether both are about the same face."""
-        return abs(self.centre - other.centre) < 0.25 * max(abs(self.edge), abs(other.edge))
+    def holds(self, other: "Square", tolerance: float = 0.25) -> bool:
+        """Whether their centres are within `tolerance` of the larger one's side, as for one face."""
+        return abs(self.centre - other.centre) < tolerance * max(abs(self.edge), abs(other.edge))
 
 
 class Detection(NamedTuple):
@@ -46,13 +46,16 @@ class Detector:
 
     def detect(self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2) -> list[Detection]:
         """Every face that is not among the `known` ones, left to right. A higher `zoom` finds smaller faces."""
+        return self.search(image, tiles(image, zoom), known or [])
+
+    def search(self, image: np.ndarray, where: list[Square], known: list[Detection]) -> list[Detection]:
+        """The new faces in some squares of the picture, left to right."""
         found: list[Detection] = []
-        for tile in _tiles(image.shape[1], image.shape[0], zoom):
-            found += self.search(image, tile, (known or []) + found)
+        for tile in where:
+            found += self._search_tile(image, tile, known + found)
         return sorted(found, key=lambda face: face.square.centre.real)
 
-    def search(self, image: np.ndarray, tile: Square, known: list[Detection]) -> list[Detection]:
-        """The new faces in one square `tile` of the picture."""
+    def _search_tile(self, image: np.ndarray, tile: Square, known: list[Detection]) -> list[Detection]:
         boxes, scores = sorted(_run(self._finder, _crop(image, tile, _FINDER_SIDE) / 127.5 - 1), key=np.size)[::-1]
         likely = np.flatnonzero(scores > 0)
         likely = likely[np.argsort(-scores[likely])]
@@ -87,9 +90,10 @@ class Detector:
         return Detection(to_points(z[MESH_TO_IBUG] - (0.5 + 0.5j)), following)
 
 
-def _tiles(width: int, height: int, zoom: int) -> list[Square]:
+def tiles(image: np.ndarray, zoom: int) -> list[Square]:
     """The whole picture, then overlapping squares that halve in size: the finder misses faces under a sixth of its view."""
-    tiles = [Square(complex(width, height) / 2, max(width, height))]
+    height, width = image.shape[:2]
+    squares = [Square(complex(width, height) / 2, max(width, height))]
     for side in max(width, height) / 2 ** np.arange(1, zoom + 1):
         across, down = (
             np.linspace(side / 2, extent - side / 2, int(np.ceil((extent - side) / (0.7 * side))) + 1)
@@ -97,8 +101,8 @@ def _tiles(width: int, height: int, zoom: int) -> list[Square]:
             else [extent / 2]
             for extent in (width, height)
         )
-        tiles += [Square(complex(x, y), side) for y in down for x in across]
-    return tiles
+        squares += [Square(complex(x, y), side) for y in down for x in across]
+    return squares
 
 
 def _crop(image: np.ndarray, square: Square, side: int) -> np.ndarray:

@@ -1,5 +1,11 @@
 """OpenCV, or a message that says how to get it."""
 
+import os
+
+# Failures are raised with their cause and remedy; FFmpeg's and OpenCV's own logs would only repeat them.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+
 try:
     import cv2
 except ImportError as error:

@@ -105,6 +105,8 @@ def _masks() -> dict[str, np.ndarray]:
         dots = np.concatenate([np.linspace(marks[line[:-1]], marks[line[1:]], 24).reshape(-1, 2) for line in lines])
         return np.minimum(KDTree(dots).query(texels, distance_upper_bound=20)[0], 20)
 
+    for brow in marks[17:22], marks[22:27]:  # a smooth arch through the five points
+        brow[:, 1] = np.polynomial.Polynomial.fit(*brow.T, 2)(brow[:, 0]) - 1
     lips = Path(marks[48:60]).contains_points(texels.reshape(-1, 2)).reshape(x.shape)
     return {
         "x": x,

@@ -1,0 +1,58 @@
+"""Synthetic clips with known truth: the head turns in 3D while expressions rise and fade."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data import load_head
+from ..landmarks import rotate
+from .render import Scene, render
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """One synthetic person over time. The first frame is frontal and neutral."""
+
+    identity: np.ndarray
+    units: np.ndarray  # (frames, units)
+    pose: np.ndarray  # (frames, 2)
+    labels: np.ndarray  # (frames,): neutral until an expression passes a third of its peak
+    scene: Scene
+
+    def __len__(self) -> int:
+        return len(self.pose)
+
+    def landmarks(self) -> np.ndarray:
+        """The turned 3D landmarks (frames, 68, 3), without drawing anything."""
+        head = load_head()
+        return rotate(head.at(head.landmarks).vertices(self.identity, self.units), self.pose)
+
+    def frames(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each RGB frame, with its true 68 points in pixels, y down. The light swings and dims as it goes."""
+        head = load_head()
+        for frame, (units, pose) in enumerate(zip(self.units, self.pose)):
+            phase = np.sin(frame / 25)
+            scene = replace(self.scene, light=(0.3 - 0.4 * phase, 0.4, 1.0), brightness=1 - 0.25 * phase**2)
+            image, pixels = render(head.vertices(self.identity, units), pose, scene)
+            grain = np.random.default_rng(frame).integers(-3, 4, image.shape[:2])[..., None]  # sensor noise
+            yield (image + grain).clip(0, 255).astype(np.uint8), pixels[head.landmarks]
+
+
+def make_clip(
+    expressions: Sequence[str] = ("happy", "surprise", "angry"),
+    n_frames: int = 300,
+    pan: float = 30,
+    tilt: float = 10,
+    random_state: int = 0,
+) -> Clip:
+    """A person who makes `expressions` in turn, while sweeping through ±`pan` and ±`tilt` degrees."""
+    head, rng = load_head(), np.random.default_rng(random_state)
+    identity = rng.standard_normal(len(head.identity))
+    time = np.arange(n_frames) / n_frames
+    which, phase = np.divmod(time * len(expressions), 1)
+    strength = np.clip(1.6 * np.sin(np.pi * phase) ** 2 - 0.35, 0, 1)
+    styles = np.array([head.styled(expression, rng) for expression in expressions])[which.astype(int)]
+    labels = np.where(strength > 1 / 3, np.array(expressions)[which.astype(int)], "neutral")
+    pose = np.sin(2 * np.pi * time[:, None] * [1, 1.5]) * [pan, tilt]
+    return Clip(identity, strength[:, None] * styles, pose, labels, Scene(complexion=random_state))
