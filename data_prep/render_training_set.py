@@ -22,24 +22,31 @@ SHARES = [0.25, 0.11, 0.11, 0.11, 0.2, 0.11, 0.11]  # of EXPRESSIONS; most real 
 
 
 def photograph(first: int) -> dict[str, np.ndarray]:
-    """`PER_JOB` people, each with one expression: pictures, poses, and the detector's points with and without it."""
+    """`PER_JOB` people, each with one expression: pictures, poses, and the detector's points in each."""
     head, detector, rng = load_head(), Detector(), np.random.default_rng(first)
     labels = rng.choice(EXPRESSIONS, PER_JOB, p=SHARES)
-    pose = rng.uniform([-55, -28], [55, 28], (PER_JOB, N_VIEWS + 1, 2))
-    pose[:, [0, -1]] = 0  # the extra, last view is the same person at rest
-    pictures = np.zeros((PER_JOB, N_VIEWS + 1, SIDE, SIDE, 3), np.uint8)
-    points = np.full((PER_JOB, N_VIEWS + 1, 68, 2), np.nan)
+    pose = rng.uniform([-50, -28], [50, 28], (PER_JOB, N_VIEWS, 2))
+    pose[:, 0] = 0
+    pictures = np.zeros((PER_JOB, N_VIEWS, SIDE, SIDE, 3), np.uint8)
+    points = np.full((PER_JOB, N_VIEWS, 68, 2), np.nan)
     for person, label in enumerate(labels):
         identity, stretch = rng.normal(0, 1.1, len(head.identity)), rng.normal(1, [0.01, 0.03, 0.06])
         units = head.styled(label, rng) * rng.uniform(0.6, 1.2)
         across, above = rng.normal([0, 0.3], 0.3)
-        scene = Scene((SIDE, SIDE), 0.75, rng.uniform(500, 1500), (across, above, 1), rng.uniform(0.8, 1.1), first + person)
+        scene = Scene(
+            (SIDE, SIDE),
+            0.75,
+            rng.uniform(500, 1500),
+            (across, above, 1),
+            rng.uniform(0.8, 1.1),
+            first + person,
+        )
+        vertices = head.vertices(identity, units) * stretch
         for shot, angles in enumerate(pose[person]):
-            vertices = head.vertices(identity, units * (shot < N_VIEWS)) * stretch
             pictures[person, shot] = render(vertices, angles, scene)[0]
             for face in detector.detect(pictures[person, shot], zoom=0):
                 points[person, shot] = face.points
-    return {"expression": labels, "pose": pose, "pictures": pictures, "mesh468": points}
+    return {"pose": pose, "pictures": pictures, "mesh468": points}
 
 
 def label_with_mediapipe(pictures: np.ndarray) -> np.ndarray:
@@ -50,7 +57,9 @@ def label_with_mediapipe(pictures: np.ndarray) -> np.ndarray:
         source, result = Path(folder, "pictures.npy"), Path(folder, "points.npy")
         np.save(source, pictures)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "mediapipe==0.10.21"], check=True)
-        subprocess.run([python, Path(__file__).with_name("label_with_mediapipe.py"), source, result], check=True)
+        subprocess.run(
+            [python, Path(__file__).with_name("label_with_mediapipe.py"), source, result], check=True
+        )
         return np.load(result)[:, :, MESH_TO_IBUG]
 
 

@@ -9,7 +9,9 @@ from tqdm.auto import tqdm
 T = TypeVar("T")
 
 
-def run_all(work: Callable[..., T], jobs: Iterable[Sequence[Any]], n_jobs: int, progress: str | None = None) -> list[T]:
+def run_all(
+    work: Callable[..., T], jobs: Iterable[Sequence[Any]], n_jobs: int, progress: str | None = None
+) -> list[T]:
     """`work(*job)` for each job, in order, with a bar titled `progress` if one is given."""
     calls = [delayed(work)(*job) for job in jobs]
     results = Parallel(n_jobs=n_jobs if len(calls) > 1 else 1, return_as="generator", max_nbytes=None)(calls)

@@ -20,8 +20,8 @@ PROTOTYPES: dict[str, dict[str, float]] = {
                 "mouthFrown": 0.3, "mouthLowerDown": 0.15},
     "fear": {"browInnerUp": 0.9, "browOuterUp": 0.35, "browDown": 0.3, "eyeWide": 0.8, "mouthStretch": 0.8,
              "jawOpen": 0.2, "mouthLowerDown": 0.25},
-    "happy": {"mouthSmile": 0.9, "cheekSquint": 0.6, "eyeSquint": 0.3, "mouthUpperUp": 0.2, "jawOpen": 0.1,
-              "mouthLowerDown": 0.35},
+    "happy": {"mouthSmile": 0.65, "mouthDimple": 0.4, "cheekSquint": 0.5, "eyeSquint": 0.15, "mouthUpperUp": 0.15,
+              "jawOpen": 0.08, "mouthLowerDown": 0.5},
     "sad": {"browInnerUp": 0.8, "browDown": 0.35, "mouthFrown": 0.9, "mouthShrugLower": 0.4, "eyeBlink": 0.15},
     "surprise": {"browInnerUp": 0.9, "browOuterUp": 0.9, "eyeWide": 0.8, "jawOpen": 0.55},
 }  # fmt: skip

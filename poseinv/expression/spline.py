@@ -19,7 +19,9 @@ class ThinPlateSpline:
     def __init__(self, neutral: ArrayLike) -> None:
         self.neutral = points = np.array(neutral, dtype=np.float64)
         if points.ndim != 2 or points.shape[1] != 2 or not 3 <= len(points) <= MAX_LANDMARKS:
-            raise ValueError(f"neutral has shape {points.shape}; give one face, (L, 2), of 3 to {MAX_LANDMARKS} points.")
+            raise ValueError(
+                f"neutral has shape {points.shape}; give one face, (L, 2), of 3 to {MAX_LANDMARKS} points."
+            )
         if not np.isfinite(points).all():
             raise ValueError("neutral holds NaN or inf; choose a frame in which every point was found.")
         centred, gaps = points - points.mean(axis=0), pdist(points)
@@ -87,7 +89,9 @@ class ThinPlateSpline:
         else:
             moved = flat + bend @ _invert(solved[:, -2:])
             landmarks = self.kernel @ solved[:, :-3] @ _invert(solved[:, -2:])
-            moved -= landmarks.mean(axis=1, keepdims=True)  # U's offset depends on the units; keep the centre still
+            moved -= landmarks.mean(
+                axis=1, keepdims=True
+            )  # U's offset depends on the units; keep the centre still
         return moved.reshape(len(solved), *np.shape(query))
 
     def describe(self, points: ArrayLike) -> np.ndarray:
@@ -102,5 +106,14 @@ def _invert(A: np.ndarray) -> np.ndarray:
     determinant = a * d - b * c
     flat = np.abs(determinant) <= 1e-9 * (a * a + b * b + c * c + d * d)
     if flat.any():
-        raise ValueError(f"The points of face {flat.argmax()} are collinear, so its affine part has no inverse; drop it.")
+        raise ValueError(
+            f"The points of face {flat.argmax()} are collinear, so its affine part has no inverse; drop it."
+        )
     return (np.stack([d, -b, -c, a], axis=1) / determinant[:, None]).reshape(-1, 2, 2)
+
+
+def grid_lines(points: np.ndarray, n_lines: int = 11, margin: float = 0.15) -> np.ndarray:
+    """The lines (2 * n_lines, 31, 2) of a square grid around `points`, for `ThinPlateSpline.warp`."""
+    half = (0.5 + margin) * np.ptp(points, axis=0).max()
+    rows = np.stack(np.meshgrid(np.linspace(-half, half, 31), np.linspace(-half, half, n_lines)), axis=-1)
+    return np.concatenate([rows, rows[..., ::-1]]) + (points.min(axis=0) + points.max(axis=0)) / 2

@@ -46,11 +46,15 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
         if not active.all():
             false_alarms, hits, thresholds = roc_curve(active, rows[:, -1])
             lowest = thresholds[(hits - false_alarms).argmax()]
-            self.threshold_ = float(min(lowest, rows[:, -1].max()) + rows[rows[:, -1] < lowest, -1].max(initial=0)) / 2
+            self.threshold_ = (
+                float(min(lowest, rows[:, -1].max()) + rows[rows[:, -1] < lowest, -1].max(initial=0)) / 2
+            )
         if self.expressive_.sum() > 1:
             states = np.unique(codes[active], return_inverse=True)[1]
             self.planes_ = HoKashyap(max_iter=self.max_iter).fit(rows[active, :-1], states)
-            self.emissions_ = ClassGaussians.fit(self.planes_.transform(rows[active, :-1]), states, self.prior_count)
+            self.emissions_ = ClassGaussians.fit(
+                self.planes_.transform(rows[active, :-1]), states, self.prior_count
+            )
         self.transition_ = learn_transitions(codes, clips, len(self.classes_))
         self.start_ = np.full(len(self.classes_), -np.log(len(self.classes_)))
         return self
@@ -60,10 +64,14 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "transition_")
         rows = np.asarray(X, dtype=np.float64)
         if rows.ndim != 2 or not np.isfinite(rows).all():
-            raise ValueError("X must be finite rows from ThinPlateSpline.describe; drop frames with lost points.")
+            raise ValueError(
+                "X must be finite rows from ThinPlateSpline.describe; drop frames with lost points."
+            )
         scores = np.zeros((len(rows), len(self.classes_)))
         if self.expressive_.sum() > 1:
-            density = self.emissions_.log_density(rows[:, :-1] @ self.planes_.coef_.T + self.planes_.intercept_)
+            density = self.emissions_.log_density(
+                rows[:, :-1] @ self.planes_.coef_.T + self.planes_.intercept_
+            )
             scores[:, self.expressive_] = density - density.max(axis=1, keepdims=True)
         return np.where((rows[:, -1:] > self.threshold_) == self.expressive_, scores, _RULED_OUT)
 

@@ -45,7 +45,9 @@ class Faces:
     def label(self, name: str) -> np.ndarray:
         """One column of the labels."""
         if name not in self.labels:
-            raise ValueError(f"The faces have no {name!r} column; add one, or name one of {list(self.labels)}.")
+            raise ValueError(
+                f"The faces have no {name!r} column; add one, or name one of {list(self.labels)}."
+            )
         return self.labels[name].to_numpy()
 
     def query(self, expression: str) -> "Faces":

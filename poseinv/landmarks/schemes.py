@@ -129,5 +129,7 @@ def get_scheme(scheme: SchemeLike) -> Scheme:
     if isinstance(scheme, Scheme):
         return scheme
     if scheme not in SCHEMES:
-        raise ValueError(f"Unknown scheme {scheme!r}; use one of {', '.join(SCHEMES)}, or a Scheme of your own.")
+        raise ValueError(
+            f"Unknown scheme {scheme!r}; use one of {', '.join(SCHEMES)}, or a Scheme of your own."
+        )
     return SCHEMES[scheme]

@@ -38,7 +38,9 @@ class Normalizer(BaseEstimator, ABC):
         check_rows(len(views), frontal=truth)
         angles = check_pose(pose, len(views))
         if len(views) < 2:
-            raise ValueError(f"X has {len(views)} faces, which is too few to learn from; give several people.")
+            raise ValueError(
+                f"X has {len(views)} faces, which is too few to learn from; give several people."
+            )
         self.scheme_, self.mean_face_ = scheme, mean_shape(truth, scheme)
         self._fit(views, align_similarity(truth, self.mean_face_), angles)
         return self

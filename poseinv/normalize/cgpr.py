@@ -79,8 +79,12 @@ class CGPRNormalizer(GPRNormalizer):
         for k in turned:
             faces = self.register(X[np.random.default_rng(0).permutation(rows[k])[:_SAMPLE]], k)
             own = self.expert(k).predict(faces)
-            by_distance = turned[np.argsort(np.linalg.norm(self.poses_[turned] - self.poses_[k], axis=1), stable=True)]
-            self.couplings_ += [self._couple(k, j, faces, own) for j in by_distance[1 : self.n_neighbours + 1]]
+            by_distance = turned[
+                np.argsort(np.linalg.norm(self.poses_[turned] - self.poses_[k], axis=1), stable=True)
+            ]
+            self.couplings_ += [
+                self._couple(k, j, faces, own) for j in by_distance[1 : self.n_neighbours + 1]
+            ]
 
     def _couple(self, target: int, source: int, faces: np.ndarray, own: np.ndarray) -> Coupling:
         helper, blend = self.expert(source), self.coupling == "blend"

@@ -64,7 +64,9 @@ class ContinuousNormalizer(Normalizer):
         X, frontal, pose = X[turned], frontal[turned], pose[turned]
         if self.symmetric and self.scheme_.mirror:
             X = np.concatenate([X, mirror(X, self.scheme_)])
-            frontal = np.concatenate([frontal, align_similarity(mirror(frontal, self.scheme_), self.mean_face_)])
+            frontal = np.concatenate(
+                [frontal, align_similarity(mirror(frontal, self.scheme_), self.mean_face_)]
+            )
             pose = np.concatenate([pose, pose * [-1, 1]])
         self.prior_ = FacePrior.fit(X, frontal, pose, self.smooth, self.rough)
         self.shape_, variance = self.prior_.shape()
@@ -141,7 +143,9 @@ class ContinuousNormalizer(Normalizer):
             for view, rows in self._by_view(np.round(_grid_position(pose)), hidden is not None)
         ]
         back = np.argsort(np.concatenate([rows for rows, _ in parts]))
-        return Reading(*(np.concatenate(column)[back] for column in zip(*(part for _, part in parts)))), mirrored
+        return Reading(
+            *(np.concatenate(column)[back] for column in zip(*(part for _, part in parts)))
+        ), mirrored
 
     def _answer(
         self, z: np.ndarray, hidden: np.ndarray | None, reading: Reading, mirrored: np.ndarray, full: bool
@@ -151,14 +155,18 @@ class ContinuousNormalizer(Normalizer):
         totals: list[np.ndarray] = []
         for view, at in self._by_view(corners.reshape(-1, 2), hidden is not None):
             rows, weight = at // 3, weights.ravel()[at]
-            parts = view.condition(z[rows], None if hidden is None else hidden[rows], reading.levels[rows], full)
+            parts = view.condition(
+                z[rows], None if hidden is None else hidden[rows], reading.levels[rows], full
+            )
             totals = totals or [np.zeros((len(z), *part.shape[1:]), part.dtype) for part in parts]
             for total, part in zip(totals, parts):
                 total[rows] += (part.T * weight).T
         found = {"frontal": totals[0].reshape(len(z), -1, 2)}
         if full:
             pose, roll = totals[1], np.degrees(np.angle(totals[2]))
-            outside = (pose < self.pose_range_[0] - _POSE_MARGIN) | (pose > self.pose_range_[1] + _POSE_MARGIN)
+            outside = (pose < self.pose_range_[0] - _POSE_MARGIN) | (
+                pose > self.pose_range_[1] + _POSE_MARGIN
+            )
             faults = ~(reading.misfit <= _MAX_MISFIT), np.abs(roll) > _MAX_ROLL, outside.any(axis=1), mirrored
             found |= {
                 "covariance": totals[3],

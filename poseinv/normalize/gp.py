@@ -75,7 +75,9 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         check_is_fitted(self, "basis_")
         return self.kernel_(X - self.x_mean_, self.inputs_) @ self.alpha_ + self.y_mean_
 
-    def posterior(self, X: np.ndarray, extra_noise: float | np.ndarray = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    def posterior(
+        self, X: np.ndarray, extra_noise: float | np.ndarray = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance (one, or one a row)."""
         check_is_fitted(self, "basis_")
         X = X - self.x_mean_

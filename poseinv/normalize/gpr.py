@@ -55,12 +55,23 @@ class GPRNormalizer(Normalizer):
         self.manifold_ = clone(self.manifold or PoseManifold()).set_params(scheme=self.scheme_).fit(X, pose)
         self.poses_ = self.manifold_.poses_
         if len(self.poses_) > MAX_POSES:
-            raise ValueError(f"{len(self.poses_)} poses is over the limit of {MAX_POSES}; use ContinuousNormalizer.")
+            raise ValueError(
+                f"{len(self.poses_)} poses is over the limit of {MAX_POSES}; use ContinuousNormalizer."
+            )
         rows = self._rows_by_pose(pose)
         self.references_ = align_similarity([mean_shape(X[at], self.scheme_) for at in rows], self.mean_face_)
         turned = np.flatnonzero(self.poses_.any(axis=1))
-        jobs = [(clone(self.process or GaussianProcess()), self.register(X[rows[k]], k), flatten(frontal[rows[k]])) for k in turned]
-        fitted = dict(zip(turned, run_all(GaussianProcess.fit, jobs, self.n_jobs, "experts" if self.progress else None)))
+        jobs = [
+            (
+                clone(self.process or GaussianProcess()),
+                self.register(X[rows[k]], k),
+                flatten(frontal[rows[k]]),
+            )
+            for k in turned
+        ]
+        fitted = dict(
+            zip(turned, run_all(GaussianProcess.fit, jobs, self.n_jobs, "experts" if self.progress else None))
+        )
         self.experts_ = [fitted.get(k) for k in range(len(self.poses_))]  # None at the frontal pose
 
     def _rows_by_pose(self, pose: np.ndarray) -> list[np.ndarray]:
@@ -110,4 +121,8 @@ class GPRNormalizer(Normalizer):
         return process
 
     def _at_pose(self, rows: np.ndarray, k: int, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
-        return self.expert(k).posterior(rows) if with_variance else (self.expert(k).predict(rows), np.zeros(len(rows)))
+        return (
+            self.expert(k).posterior(rows)
+            if with_variance
+            else (self.expert(k).predict(rows), np.zeros(len(rows)))
+        )

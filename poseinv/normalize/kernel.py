@@ -83,7 +83,9 @@ class MarginalLikelihood:
         work[diagonal] += kernel.noise
 
         if lapack.dpotrf(work, lower=True, overwrite_a=True, clean=False)[1]:
-            raise np.linalg.LinAlgError("The kernel matrix is not positive definite; raise the kernel's noise.")
+            raise np.linalg.LinAlgError(
+                "The kernel matrix is not positive definite; raise the kernel's noise."
+            )
         log_determinant = 2 * np.log(work[diagonal]).sum()
         lapack.dpotri(work, lower=True, overwrite_c=True)
         alpha = blas.dsymm(1.0, work, Y, lower=True)
@@ -106,7 +108,9 @@ class MarginalLikelihood:
 def learn_kernel(X: np.ndarray, Y: np.ndarray, max_iter: int) -> Kernel:
     """Maximise the marginal likelihood of centred `X` and `Y` over every parameter, by L-BFGS."""
     spread, variance = X.var(axis=0).sum() + 1e-12, Y.var(axis=0).mean() + 1e-12
-    start = Kernel(variance, variance / spread, 0.1 * variance, 0.05 * variance, np.full(X.shape[1], 0.3 / spread)).log()
+    start = Kernel(
+        variance, variance / spread, 0.1 * variance, 0.05 * variance, np.full(X.shape[1], 0.3 / spread)
+    ).log()
     likelihood = MarginalLikelihood(X, Y)
 
     def cost(theta: np.ndarray) -> tuple[float, np.ndarray]:

@@ -10,7 +10,15 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils.validation import check_is_fitted
 
 from ..gaussians import ClassGaussians
-from ..landmarks import SchemeLike, align_similarity, check_points, check_pose, flatten, get_scheme, mean_shape
+from ..landmarks import (
+    SchemeLike,
+    align_similarity,
+    check_points,
+    check_pose,
+    flatten,
+    get_scheme,
+    mean_shape,
+)
 
 MIN_FACES_PER_POSE = 5
 
@@ -31,7 +39,9 @@ class PoseManifold(BaseEstimator):
         """Learn from faces `X` (n, L, 2) at the discrete poses `pose` (n, 2)."""
         scheme = get_scheme(self.scheme)
         faces = check_points(X, scheme)
-        poses, classes, counts = np.unique(check_pose(pose, len(faces)), axis=0, return_inverse=True, return_counts=True)
+        poses, classes, counts = np.unique(
+            check_pose(pose, len(faces)), axis=0, return_inverse=True, return_counts=True
+        )
         if len(poses) < 2:
             raise ValueError("Every face has the same pose; give views at two or more poses.")
         if counts.min() < MIN_FACES_PER_POSE:

@@ -37,7 +37,12 @@ class ViewModel:
         size = len(mean) // 2
         seen = camera(pose, size // 2)
         self.pose, self.face, self.view = pose, mean[:size], to_complex((seen @ mean).reshape(-1, 2))
-        slope = np.array([(camera(pose + step, size // 2) - camera(pose - step, size // 2)) @ mean for step in np.eye(2) / 2])
+        slope = np.array(
+            [
+                (camera(pose + step, size // 2) - camera(pose - step, size // 2)) @ mean
+                for step in np.eye(2) / 2
+            ]
+        )
         with_view = covariance @ seen.T
         view_covariance = seen @ with_view + _POSE_SPREAD**2 * slope.T @ slope
 
@@ -55,7 +60,9 @@ class ViewModel:
         self.to_angles = self.basis.T @ np.vstack([_POSE_SPREAD**2 * slope, -false_roll]).T
         self.pose_range = pose_range
         self.pose_variances = _POSE_SPREAD**2 - self.precisions @ self.to_angles[:, :2] ** 2
-        self.face_covariance = np.einsum("iaib->iab", covariance[:size, :size].reshape(-1, 2, size // 2, 2)).copy()
+        self.face_covariance = np.einsum(
+            "iaib->iab", covariance[:size, :size].reshape(-1, 2, size // 2, 2)
+        ).copy()
 
     def read(self, z: np.ndarray, hidden: np.ndarray | None) -> Reading:
         """Infer each view's pose and noise, and look for a misplaced point."""
@@ -64,7 +71,9 @@ class ViewModel:
         freedom = code.shape[1] - 2 - (0 if hidden is None else 2 * hidden.sum(axis=1))
         if hidden is not None:
             gaps = _Gaps(self.basis, hidden)
-            moved, precision = gaps.fill(code, np.broadcast_to(self.precisions, (len(z), *self.precisions.shape)))
+            moved, precision = gaps.fill(
+                code, np.broadcast_to(self.precisions, (len(z), *self.precisions.shape))
+            )
             chi2 = np.vecdot(moved**2, self.precisions)
             log_determinant = log_determinant + np.linalg.slogdet(precision)[1]
         cost = chi2 + log_determinant
@@ -72,9 +81,15 @@ class ViewModel:
         levels /= levels.sum(axis=1, keepdims=True)
         chi2 = np.vecdot(levels, chi2)
 
-        solved = code * (levels @ self.precisions) if hidden is None else np.einsum("nk,nkj->nj", levels, moved * self.precisions)
+        solved = (
+            code * (levels @ self.precisions)
+            if hidden is None
+            else np.einsum("nk,nkj->nj", levels, moved * self.precisions)
+        )
         pull = solved @ self.basis.T
-        miss = pull / (levels @ self.point_precisions)  # each coordinate, less what all the others predict for it
+        miss = pull / (
+            levels @ self.point_precisions
+        )  # each coordinate, less what all the others predict for it
         pull *= miss
         each = pull[:, ::2] + pull[:, 1::2]
         if hidden is not None:
@@ -90,7 +105,9 @@ class ViewModel:
             distance=np.hypot(miss[rows, 2 * suspect], miss[rows, 2 * suspect + 1]),
         )
 
-    def condition(self, z: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray, full: bool) -> list[np.ndarray]:
+    def condition(
+        self, z: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray, full: bool
+    ) -> list[np.ndarray]:
         """The frontal faces (n, 2L); if `full`, also pose (n, 2), roll as a unit complex number, and covariances."""
         code, gain = self._encode(z, hidden)
         precision = levels @ self.precisions
@@ -108,13 +125,17 @@ class ViewModel:
         explained = precision @ (by_point[..., None] * by_point[..., None, :]).reshape(len(by_point), -1)
         covariance = self.face_covariance - explained.reshape(len(z), -1, 2, 2)
         if hidden is not None:  # what the hidden points would have explained is given back
-            lost = np.linalg.solve(np.linalg.cholesky(gap_precision[:, 0]), (gaps.basis * precision[:, None]) @ self.to_face)
+            lost = np.linalg.solve(
+                np.linalg.cholesky(gap_precision[:, 0]), (gaps.basis * precision[:, None]) @ self.to_face
+            )
             lost = lost.reshape(*lost.shape[:2], -1, 2)
             covariance += lost.transpose(0, 2, 3, 1) @ lost.transpose(0, 2, 1, 3)
         roll = np.exp(1j * (np.angle(gain) + np.radians(angles[:, 2])))
         return [frontal, self.pose + angles[:, :2], roll, covariance]
 
-    def _held_to_range(self, solved: np.ndarray, precision: np.ndarray, levels: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    def _held_to_range(
+        self, solved: np.ndarray, precision: np.ndarray, levels: np.ndarray, pose: np.ndarray
+    ) -> np.ndarray:
         """Condition also on the pose being within the training range, unless the view clearly says otherwise.
 
         Trained on level heads, a slight tilt is more likely the shape of the face than a pose.
@@ -130,7 +151,9 @@ class ViewModel:
         """Each centred view's departure from the mean view, in `basis`; and its zoom and roll, as a complex gain."""
         if hidden is None:
             gain = z @ (self.view.conj() / np.vdot(self.view, self.view).real) + 1e-9
-            return flatten(to_points(z * (1 / gain)[:, None])) @ self.basis, gain  # `basis` is blind to the mean view
+            return flatten(
+                to_points(z * (1 / gain)[:, None])
+            ) @ self.basis, gain  # `basis` is blind to the mean view
         seen = ~hidden
         view = seen * (self.view - (seen @ self.view / seen.sum(axis=1))[:, None])
         gain = np.vecdot(view, z) / np.vecdot(view, view).real + 1e-9

@@ -8,7 +8,15 @@ import pandas as pd
 
 from ..landmarks import EYE_DISTANCE, Faces
 
-_EXPRESSIONS = {"NE": "neutral", "AN": "angry", "DI": "disgust", "FE": "fear", "HA": "happy", "SA": "sad", "SU": "surprise"}
+_EXPRESSIONS = {
+    "NE": "neutral",
+    "AN": "angry",
+    "DI": "disgust",
+    "FE": "fear",
+    "HA": "happy",
+    "SA": "sad",
+    "SU": "surprise",
+}
 _NAME = re.compile(rf"([FM]\d+)_({'|'.join(_EXPRESSIONS)})(\d\d)\w*\.bnd", re.IGNORECASE)
 
 
@@ -18,7 +26,9 @@ def read_bu3dfe(paths: list[Path]) -> Faces:
     for path in paths:
         name, scan = _NAME.fullmatch(path.name), np.loadtxt(path, ndmin=2)
         if not name or scan.shape != (83, 4):
-            raise ValueError(f"{path.name} is not 83 lines of 'index x y z' named like F0012_AN01WH_F3D.bnd; remove it.")
+            raise ValueError(
+                f"{path.name} is not 83 lines of 'index x y z' named like F0012_AN01WH_F3D.bnd; remove it."
+            )
         points.append(_to_ibug(_orient(scan[:, 1:])))
         rows.append((name[1].upper(), _EXPRESSIONS[name[2].upper()], int(name[3])))
     faces = np.array(points)
@@ -41,7 +51,9 @@ def _orient(scan: np.ndarray) -> np.ndarray:
 def _resample(line: np.ndarray, n: int) -> np.ndarray:
     """`n` points along `line`, from image left to right, evenly spaced in its own numbering."""
     line = line if line[0, 0] < line[-1, 0] else line[::-1]
-    return np.column_stack([np.interp(np.linspace(0, len(line) - 1, n), range(len(line)), axis) for axis in line.T])
+    return np.column_stack(
+        [np.interp(np.linspace(0, len(line) - 1, n), range(len(line)), axis) for axis in line.T]
+    )
 
 
 def _arcs(loop: np.ndarray, n: int) -> list[np.ndarray]:
@@ -58,7 +70,9 @@ def _clockwise(loop: np.ndarray, n: int) -> np.ndarray:
 
 
 def _to_ibug(scan: np.ndarray) -> np.ndarray:
-    eyes, brows = (sorted(np.split(both, 2), key=lambda part: part[:, 0].mean()) for both in (scan[:16], scan[16:36]))
+    eyes, brows = (
+        sorted(np.split(both, 2), key=lambda part: part[:, 0].mean()) for both in (scan[:16], scan[16:36])
+    )
     base = _resample(scan[39:45], 5)
     bridge = np.linspace(scan[[36, 47]].mean(axis=0), base[2], 5)[:4]  # not in the files, so inferred
     return np.vstack(

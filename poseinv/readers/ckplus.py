@@ -20,7 +20,9 @@ def read_ckplus(paths: list[Path]) -> Faces:
     points, rows = [], []
     for folder, group in groupby(paths, key=lambda path: path.parent):
         frames = list(group)
-        labelled = sorted(Path(folder.resolve().parents[2], "Emotion", *folder.resolve().parts[-2:]).glob("*_emotion.txt"))
+        labelled = sorted(
+            Path(folder.resolve().parents[2], "Emotion", *folder.resolve().parts[-2:]).glob("*_emotion.txt")
+        )
         label = _CODES[round(float(labelled[0].read_text()))] if labelled else ""
         for at, path in enumerate(frames):
             points.append(np.loadtxt(path))

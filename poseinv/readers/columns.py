@@ -27,7 +27,8 @@ def is_wide(header: list[str]) -> bool:
 def own_names(header: list[str]) -> list[str]:
     """A distinct name for each column, also for unnamed and repeated ones."""
     return [
-        name if name and name not in header[:at] else f"{name or 'column'}_{at + 1}" for at, name in enumerate(header)
+        name if name and name not in header[:at] else f"{name or 'column'}_{at + 1}"
+        for at, name in enumerate(header)
     ]
 
 
@@ -38,7 +39,9 @@ class WideLayout:
         self._folded = [name.lower() for name in header]
         self.is_openface = "confidence" in self._folded and self.find("success", "face") is not None
         self.is_pyfeat = "facerectx" in self._folded
-        families: dict[tuple[bool, str], dict[tuple[str, int], list[int]]] = defaultdict(lambda: defaultdict(list))
+        families: dict[tuple[bool, str], dict[tuple[str, int], list[int]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for at, match in enumerate(map(_COORDINATE.fullmatch, header)):
             if match:
                 families[bool(match[1]), match[3]][match[2].lower(), int(match[4])].append(at)
@@ -53,14 +56,18 @@ class WideLayout:
             for point in wanted_points(n_points)
             for axis in "xy"
         ]
-        defined = {at for found in families.values() if len(found) > 9 for places in found.values() for at in places}
+        defined = {
+            at for found in families.values() if len(found) > 9 for places in found.values() for at in places
+        }
         known = _OPENFACE if self.is_openface else _PYFEAT if self.is_pyfeat else None
         defined |= {at for at, name in enumerate(self._folded) if known and known.fullmatch(name)}
         self.own = {name: at for at, name in enumerate(own_names(header)) if at not in defined}
 
     def _choose(self, header: list[str], places: list[int], name: str) -> int:
         if not places:
-            raise ValueError(f"column {name} is missing; restore it, and leave its cells empty if the point is hidden.")
+            raise ValueError(
+                f"column {name} is missing; restore it, and leave its cells empty if the point is hidden."
+            )
         # OpenFace has pixels in x_0 and, after them, 3D millimetres in X_0.
         lower = [at for at in places if header[at].islower()]
         if len(lower or places) > 1 and not self.is_openface:

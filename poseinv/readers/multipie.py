@@ -10,8 +10,20 @@ from ..landmarks import Faces
 from .common import OK, make_faces
 
 _NAME = re.compile(r"(\d+)_(\d+)_(\d+)_(\d{3})_\d+_lm\.mat", re.IGNORECASE)
-_CAMERAS = dict(zip(["110", "120", "090", "080", "130", "140", "051", "050", "041", "190", "200", "010", "240"], range(-90, 91, 15)))
-_POSED = {(1, 2): "happy", (3, 2): "happy", (2, 2): "surprise", (2, 3): "squint", (3, 3): "disgust", (4, 3): "scream"}
+_CAMERAS = dict(
+    zip(
+        ["110", "120", "090", "080", "130", "140", "051", "050", "041", "190", "200", "010", "240"],
+        range(-90, 91, 15),
+    )
+)
+_POSED = {
+    (1, 2): "happy",
+    (3, 2): "happy",
+    (2, 2): "surprise",
+    (2, 3): "squint",
+    (3, 3): "disgust",
+    (4, 3): "scream",
+}
 
 
 def read_multipie(paths: list[Path]) -> Faces:
@@ -20,14 +32,28 @@ def read_multipie(paths: list[Path]) -> Faces:
     for at, path in enumerate(paths):
         name, found = _NAME.fullmatch(path.name), loadmat(path, variable_names=["pts"]).get("pts")
         if not name or found is None:
-            raise ValueError(f"{path.name} is not named like 108_02_01_051_17_lm.mat with a variable pts; remove it.")
+            raise ValueError(
+                f"{path.name} is not named like 108_02_01_051_17_lm.mat with a variable pts; remove it."
+            )
         session, recording = int(name[2]), int(name[3])
-        rows.append((name[1], _POSED.get((session, recording), "neutral"), session, recording, _CAMERAS.get(name[4], np.nan)))
-        status.append("not_68_points" if found.shape != (68, 2) else OK if name[4] in _CAMERAS else "overhead_camera")
+        rows.append(
+            (
+                name[1],
+                _POSED.get((session, recording), "neutral"),
+                session,
+                recording,
+                _CAMERAS.get(name[4], np.nan),
+            )
+        )
+        status.append(
+            "not_68_points" if found.shape != (68, 2) else OK if name[4] in _CAMERAS else "overhead_camera"
+        )
         if status[-1] == OK:
             points[at] = found
     own = dict(zip(["subject", "expression", "session", "recording", "pan"], map(np.array, zip(*rows))))
     # Which way the cameras count is undocumented, so the nose settles it.
     if np.nansum(own["pan"] * (points[:, 30, 0] - points[:, [36, 45], 0].mean(axis=1))) < 0:
         own["pan"] = 0 - own["pan"]
-    return make_faces(points, False, own | {"tilt": 0.0}, source=paths[0].parent, frame=np.arange(len(paths)), status=status)
+    return make_faces(
+        points, False, own | {"tilt": 0.0}, source=paths[0].parent, frame=np.arange(len(paths)), status=status
+    )

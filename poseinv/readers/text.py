@@ -33,7 +33,9 @@ class Table:
         for self._line, line in enumerate(islice(self._lines(), _MAX_TITLE_LINES), 1):
             for self.separator in ",;\t| ":
                 with suppress(csv.Error):
-                    cells = next(csv.reader([line.strip("\r\n ")], delimiter=self.separator, skipinitialspace=True))
+                    cells = next(
+                        csv.reader([line.strip("\r\n ")], delimiter=self.separator, skipinitialspace=True)
+                    )
                     self.header = [cell.strip() for cell in cells]
                     if is_header(self.header):
                         return
@@ -45,7 +47,9 @@ class Table:
     def _lines(self) -> Iterator[str]:
         while line := self._text.readline(_MAX_LINE):
             if len(line) == _MAX_LINE:
-                raise ValueError(f"a line is over the limit of {_MAX_LINE} characters; check that it is a landmark table.")
+                raise ValueError(
+                    f"a line is over the limit of {_MAX_LINE} characters; check that it is a landmark table."
+                )
             self._ended = line[-1] in "\r\n"
             yield line
 
@@ -64,15 +68,26 @@ class Table:
                 return
             except csv.Error as error:
                 if self._ended or line != self._line + reader.line_num:
-                    raise ValueError(f"line {line} has a stray quotation mark ({error}); remove or double it.") from error
+                    raise ValueError(
+                        f"line {line} has a stray quotation mark ({error}); remove or double it."
+                    ) from error
                 yield [""] * width, CUT_OFF
                 return
-            if len(cells) > needed and cells[needed] and len(cells) == width and cells[needed] != self.header[needed]:
+            if (
+                len(cells) > needed
+                and cells[needed]
+                and len(cells) == width
+                and cells[needed] != self.header[needed]
+            ):
                 yield cells, ""
                 continue
             stripped = [cell.strip() for cell in cells]
             comment = cells and cells[0].startswith("#") and not any(stripped[1:]) and len(cells) <= needed
-            if stripped == self.header or comment or not (any(stripped) or (keep_blank and len(cells) == width)):
+            if (
+                stripped == self.header
+                or comment
+                or not (any(stripped) or (keep_blank and len(cells) == width))
+            ):
                 continue
             if len(cells) < width and not self._ended:
                 cells[-1], fault = "", CUT_OFF  # its last cell may be half a value
@@ -103,7 +118,9 @@ def parse_numbers(rows: Sequence[Sequence[str]], decimal: str | None) -> tuple[n
     grouped = re.compile(rf"[+-]?[1-9]\d{{0,2}}({group}\d{{3}})+([.,]\d*)?")
     for at, row in enumerate(rows):
         with suppress(ValueError):
-            numbers[at] = row if decimal != "," else "\n".join(row).replace(".", "!").replace(",", ".").split("\n")
+            numbers[at] = (
+                row if decimal != "," else "\n".join(row).replace(".", "!").replace(",", ".").split("\n")
+            )
             continue
         for column, cell in enumerate(row):
             cell = cell.strip().replace("\u2212", "-")

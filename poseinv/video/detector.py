@@ -1,5 +1,6 @@
 """Find faces in a picture and give their 68 points, with MediaPipe's two networks under OpenCV."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,11 @@ _MARGIN = 1.5  # the mesh network expects a square this many times the size of t
 _EYE_CORNERS = MESH_TO_IBUG[36], MESH_TO_IBUG[45]
 _ANCHORS = np.concatenate(
     [
-        np.repeat(((np.arange(cells) + 0.5) + 1j * (np.arange(cells)[:, None] + 0.5)).ravel() / cells - (0.5 + 0.5j), n)
+        np.repeat(
+            ((np.arange(cells) + 0.5) + 1j * (np.arange(cells)[:, None] + 0.5)).ravel() / cells
+            - (0.5 + 0.5j),
+            n,
+        )
         for cells, n in ((16, 2), (8, 6))
     ]
 )
@@ -42,9 +47,13 @@ class Detector:
     """Faces in RGB pictures, all on this machine. One instance serves one thread."""
 
     def __init__(self) -> None:
-        self._finder, self._mesh = (cv2.dnn.readNetFromTFLite(np.fromfile(path, np.uint8)) for path in weight_files())
+        self._finder, self._mesh = (
+            cv2.dnn.readNetFromTFLite(np.fromfile(path, np.uint8)) for path in weight_files()
+        )
 
-    def detect(self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2) -> list[Detection]:
+    def detect(
+        self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2
+    ) -> list[Detection]:
         """Every face that is not among the `known` ones, left to right. A higher `zoom` finds smaller faces."""
         return self.search(image, tiles(image, zoom), known or [])
 
@@ -56,7 +65,9 @@ class Detector:
         return sorted(found, key=lambda face: face.square.centre.real)
 
     def _search_tile(self, image: np.ndarray, tile: Square, known: list[Detection]) -> list[Detection]:
-        boxes, scores = sorted(_run(self._finder, _crop(image, tile, _FINDER_SIDE) / 127.5 - 1), key=np.size)[::-1]
+        boxes, scores = sorted(_run(self._finder, _crop(image, tile, _FINDER_SIDE) / 127.5 - 1), key=np.size)[
+            ::-1
+        ]
         likely = np.flatnonzero(scores > 0)
         likely = likely[np.argsort(-scores[likely])]
         boxes = to_complex(boxes.reshape(-1, 8, 2)[likely]) / _FINDER_SIDE  # centre, size, then keypoints
@@ -72,14 +83,18 @@ class Detector:
             if any(other.square.holds(square) for other in known + found):
                 continue
             face = self.follow(image, square)
-            face = face and self.follow(image, face.square)  # its own square frames it better, and weeds out fakes
+            face = face and self.follow(
+                image, face.square
+            )  # its own square frames it better, and weeds out fakes
             if face and not any(other.square.holds(face.square) for other in known + found):
                 found.append(face)
         return found
 
     def follow(self, image: np.ndarray, square: Square) -> Detection | None:
         """The face in `square`, or None if there is none."""
-        presence, mesh = sorted(_run(self._mesh, _crop(image, square, _MESH_SIDE) / np.float32(255)), key=np.size)
+        presence, mesh = sorted(
+            _run(self._mesh, _crop(image, square, _MESH_SIDE) / np.float32(255)), key=np.size
+        )
         if presence[0] < 0:
             return None
         z = square.centre + square.edge * (to_complex(mesh.reshape(-1, 3)[:, :2]) / _MESH_SIDE - (0.5 + 0.5j))
@@ -88,6 +103,16 @@ class Detector:
         low, high = upright.min(axis=0), upright.max(axis=0)
         following = Square(complex(*(low + high) / 2) * direction, _MARGIN * (high - low).max() * direction)
         return Detection(to_points(z[MESH_TO_IBUG] - (0.5 + 0.5j)), following)
+
+
+_BY_THREAD = threading.local()
+
+
+def shared_detector() -> Detector:
+    """This thread's detector, so that a folder of photos loads the networks once."""
+    if not hasattr(_BY_THREAD, "detector"):
+        _BY_THREAD.detector = Detector()
+    return _BY_THREAD.detector
 
 
 def tiles(image: np.ndarray, zoom: int) -> list[Square]:

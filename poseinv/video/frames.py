@@ -1,8 +1,10 @@
 """Photos, video files and cameras, as one kind of iterator."""
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -31,11 +33,13 @@ class Footage:
 
     def __iter__(self) -> Iterator[Frame]:
         if isinstance(self.source, int):
-            return self._play(cv2.VideoCapture(self.source))
+            return _until_interrupted(self._play(cv2.VideoCapture(self.source)))
         if self.is_photo:
             return iter([self._photo(self.source)])
         # A playlist dressed as a video must not make FFmpeg open other files or the network.
-        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "format_whitelist;mov,matroska,avi,gif,mpeg,mpegts,asf,flv,ogg"
+        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = (
+            "format_whitelist;mov,matroska,avi,gif,mpeg,mpegts,asf,flv,ogg"
+        )
         return self._play(cv2.VideoCapture(str(self.source.resolve(strict=True)), cv2.CAP_FFMPEG))
 
     def _photo(self, path: Path) -> Frame:
@@ -59,9 +63,28 @@ class Footage:
         finally:
             capture.release()
         if index == 0 and live:
-            raise ValueError("the camera gave no picture; check its index, and that no other program is using it.")
+            raise ValueError(
+                "the camera gave no picture; check its index, and that no other program is using it."
+            )
         if index == 0:
-            raise ValueError("the video is corrupt or of an unknown kind; convert it to H.264 MP4 and try again.")
+            raise ValueError(
+                "the video is corrupt or of an unknown kind; convert it to H.264 MP4 and try again."
+            )
         # Declared lengths are estimates, so only a clear shortfall in both count and time means damage.
         if max(index, time * self.fps) < 0.95 * self.n_frames - 5:
-            raise ValueError(f"the video breaks off at frame {index} of {self.n_frames}; copy or export it again.")
+            raise ValueError(
+                f"the video breaks off at frame {index} of {self.n_frames}; copy or export it again."
+            )
+
+
+def _until_interrupted(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Let Ctrl-C end a live stream between frames, so that nothing recorded so far is lost."""
+    if threading.current_thread() is not threading.main_thread():  # signals reach the main thread only
+        yield from frames
+        return
+    interrupted = threading.Event()
+    usual = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield from takewhile(lambda _: not interrupted.is_set(), frames)
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -28,12 +28,18 @@ class Scene:
     complexion: int = 0  # seeds the skin tone, brows and freckles
 
 
-def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None = None) -> tuple[np.ndarray, np.ndarray]:
+def render(
+    vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """An RGB picture (H, W, 3) of the head's `vertices` at `pose`, and their pixel positions (V, 2), y down."""
     head, scene = load_head(), scene or Scene()
     neck = np.array([0, 0, -70.0])
     turned = rotate(vertices - neck, pose) + neck
-    pixels = project(turned, scene.distance) * [scene.zoom, -scene.zoom] + np.divide(scene.size, 2) + [0, 8 * scene.zoom]
+    pixels = (
+        project(turned, scene.distance) * [scene.zoom, -scene.zoom]
+        + np.divide(scene.size, 2)
+        + [0, 8 * scene.zoom]
+    )
     width, height = (_SUPERSAMPLE * side for side in scene.size)
     where, corners, weights = _rasterise((pixels + 0.5) * _SUPERSAMPLE - 0.5, turned[:, 2], width, height)
 
@@ -42,7 +48,9 @@ def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None =
     carried = np.column_stack([head.mean[:, :2], shade * np.where(head.part == MOUTH, 0.25, 1)])
     x, y, shade = np.einsum("pc,pcd->dp", weights, carried[corners])
     texel = (np.stack([y, x]) / _SPAN + 0.5) * _TEXELS
-    colour = np.stack([map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(scene.complexion)], 1)
+    colour = np.stack(
+        [map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(scene.complexion)], 1
+    )
     part = head.part[corners[:, 0]]
     colour[part == EYE] = _eye_colour(x[part == EYE], y[part == EYE])
     colour[part == TEETH] = 0.8, 0.78, 0.72
@@ -50,7 +58,9 @@ def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None =
     image = np.full((height * width, 3), 0.55, dtype=np.float32)
     image[where] = colour * shade[:, None]
     fine = image.reshape(height, width, 3)
-    image = np.sum([fine[i::_SUPERSAMPLE, j::_SUPERSAMPLE] for i, j in np.ndindex(_SUPERSAMPLE, _SUPERSAMPLE)], axis=0)
+    image = np.sum(
+        [fine[i::_SUPERSAMPLE, j::_SUPERSAMPLE] for i, j in np.ndindex(_SUPERSAMPLE, _SUPERSAMPLE)], axis=0
+    )
     return np.clip(image * (255 * scene.brightness / _SUPERSAMPLE**2), 0, 255).astype(np.uint8), pixels
 
 
@@ -90,7 +100,9 @@ def _eye_colour(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     head = load_head()
     centre = head.mean[(head.part == EYE) & (head.mean[:, 0] > 0)].mean(axis=0)
     radius = np.hypot(np.abs(x) - centre[0], y - centre[1])
-    return np.array([[0.03, 0.03, 0.03], [0.28, 0.2, 0.13], [0.88, 0.86, 0.84]])[np.digitize(radius, [2.2, 6.2])]
+    return np.array([[0.03, 0.03, 0.03], [0.28, 0.2, 0.13], [0.88, 0.86, 0.84]])[
+        np.digitize(radius, [2.2, 6.2])
+    ]
 
 
 @lru_cache(1)
@@ -102,7 +114,9 @@ def _masks() -> dict[str, np.ndarray]:
     texels = np.stack([x, y], axis=-1)
 
     def distance(*lines: list[int]) -> np.ndarray:
-        dots = np.concatenate([np.linspace(marks[line[:-1]], marks[line[1:]], 24).reshape(-1, 2) for line in lines])
+        dots = np.concatenate(
+            [np.linspace(marks[line[:-1]], marks[line[1:]], 24).reshape(-1, 2) for line in lines]
+        )
         return np.minimum(KDTree(dots).query(texels, distance_upper_bound=20)[0], 20)
 
     for brow in marks[17:22], marks[22:27]:  # a smooth arch through the five points

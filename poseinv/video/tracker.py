@@ -7,10 +7,15 @@ from .opencv import cv2
 
 _REACH = 8  # a template is (2 * _REACH + 1)² samples
 _MAX_STEPS, _SETTLED = 6, 0.03  # iterations, and the move in samples below which they stop
-_STIFFNESS = 0.1  # pulls each template's linear part toward that of the whole face
-_MEMORY, _ANCHOR = 0.6, 0.25  # share of the recent look kept at each frame; share of the first frame in a template
-_SEARCH = 12  # samples that a point may jump in one frame
-_MIN_MATCH, _MIN_LIKENESS, _MAX_STRAY = 0.7, 0.1, 0.3
+_STIFFNESS = 0.05  # pulls each template's linear part toward that of the whole face
+_MEMORY, _ANCHOR = (
+    0.6,
+    0.25,
+)  # share of the recent look kept at each frame; share of the first frame in a template
+_SEARCH = 20  # samples that the face may jump in one frame
+_SURE, _MIN_MATCH = 0.85, 0.6  # correlations with the template
+_MIN_LIKENESS = 0.0  # correlation with the first frame
+_MAX_STRAY = 0.3  # distance from where the face puts a point, in spreads of the points
 
 
 class TemplateTracker:
@@ -27,9 +32,11 @@ class TemplateTracker:
     def __init__(self, frame: np.ndarray, points: ArrayLike, window: float | None = None) -> None:
         start = np.array(points, dtype=np.float32)
         if start.ndim != 2 or start.shape[1] != 2 or not _inside(start, frame).all():
-            raise ValueError(f"points must be (P, 2) pixel positions (x, y down) inside the {frame.shape[1::-1]} frame.")
+            raise ValueError(
+                f"points must be (P, 2) pixel positions (x, y down) inside the {frame.shape[1::-1]} frame."
+            )
         spread = np.sqrt(start.var(axis=0).sum())
-        self._spacing = max(float(window or 0.5 * spread) / (2 * _REACH), 0.75)
+        self._spacing = max(float(window or 0.37 * spread) / (2 * _REACH), 0.75)
         self._shape, self._spread = frame.shape, max(spread, _REACH * self._spacing)
         self._grid = _grid(_REACH)
         self._weight = np.exp(-(self._grid[:2] ** 2).sum(axis=0) / (0.7 * _REACH) ** 2 / 4)
@@ -37,11 +44,15 @@ class TemplateTracker:
         self._layout = np.column_stack([start - start.mean(axis=0), np.ones(len(start), np.float32)])
         self._warps = np.zeros((len(start), 2, 3), np.float32)  # the a0...a5 of equations 10 and 11
         self._warps[:, :, :2], self._warps[:, :, 2] = self._spacing * np.eye(2), start
-        self._velocity = np.zeros_like(start)
-        self._face = self._warps[0, :, :2].copy()
+        self._rigid, self._velocity = (
+            self._warps.copy(),
+            np.zeros(2),
+        )  # the same, were the face flat and rigid
         patches = _sample(self._prepare(frame), self._warps, self._grid)
         if (blank := patches.std(axis=1) < 0.2).any():
-            raise ValueError(f"Point {blank.argmax()} is on a blank patch, with nothing to follow; move it to an edge.")
+            raise ValueError(
+                f"Point {blank.argmax()} is on a blank patch, with nothing to follow; move it to an edge."
+            )
         self._first = self._recent = patches / self._normalise(patches)[1]
         self._first_look = self._normalise(patches)[0]
         self.lost = np.zeros(len(start), bool)
@@ -49,33 +60,51 @@ class TemplateTracker:
     def update(self, frame: np.ndarray) -> np.ndarray:
         """The points (P, 2) in the next frame. One that cannot be found is NaN, and is marked in `lost`."""
         if frame.shape != self._shape:
-            raise ValueError(f"The frame's shape changed from {self._shape} to {frame.shape}; start a new tracker.")
-        image, template = self._prepare(frame), _ANCHOR * self._first + (1 - _ANCHOR) * self._recent
-        guess = self._warps.copy()
+            raise ValueError(
+                f"The frame's shape changed from {self._shape} to {frame.shape}; start a new tracker."
+            )
+        image, n = self._prepare(frame), len(self.lost)
+        # Each point has two tries: its mixed template from where it was, and its first from where the face puts it.
+        templates = np.concatenate([_ANCHOR * self._first + (1 - _ANCHOR) * self._recent, self._first])
+        guess = np.concatenate([self._warps, self._rigid])
         guess[:, :, 2] += 0.6 * self._velocity
-        warps, patches, match = self._align(image, template, guess)
-        if (doubtful := match < 0.85).any():
-            for point in np.flatnonzero(doubtful):
-                guess[point, :, 2] = self._search(image, template[point], guess[point])
-            second = self._align(image, template, guess)
-            better = second[2] > match + 0.03
-            warps[better], patches[better], match[better] = (part[better] for part in second)
+        warps, patches, match = self._align(image, templates, guess)
+        if (match[:n] < _SURE).sum() > n // 3:
+            guess[:, :, 2] += self._search(image, templates[:n], guess[:n])
+            retry = self._align(image, templates, guess)
+            if retry[2].sum() > match.sum():
+                warps, patches, match = retry
 
         looks, contrast = self._normalise(patches)
-        points = warps[:, :, 2]
-        found = (match > _MIN_MATCH) & (np.vecdot(looks, self._first_look) > _MIN_LIKENESS) & _inside(points, frame)
-        self._velocity = (points - self._warps[:, :, 2]) * (found & ~self.lost)[:, None]
-        if found.sum() >= 5:  # enough to say where the face as a whole is, and so which point has left it
-            layout = self._layout[found]
-            face = np.linalg.solve(layout.T @ layout + 1e-3 * np.eye(3), layout.T @ points[found])
-            expected = self._layout @ face
-            found &= np.hypot(*(points - expected).T) < _MAX_STRAY * self._spread * np.linalg.norm(face[:2])
-            self._face = (self._spacing * face[:2].T).astype(np.float32)
-            self._warps[:, :, 2] = expected  # where a lost point is looked for next
-        self._warps[found] = warps[found]
-        self._recent = self._recent + ((1 - _MEMORY) * found[:, None] * (patches / contrast - self._recent)).astype(np.float32)
+        likeness = np.vecdot(looks.reshape(2, n, -1), self._first_look)
+        chosen = np.arange(n) + n * (likeness[1] > np.maximum(likeness[0] + 0.03, _SURE))
+        warps, points = warps[chosen], warps[chosen, :, 2]
+        found = (
+            (match[chosen] > _MIN_MATCH) & (likeness.ravel()[chosen] > _MIN_LIKENESS) & _inside(points, frame)
+        )
+        found &= self._follow_face(points, found)
+        self._warps = np.where(found[:, None, None], warps, self._rigid)
+        self._recent = self._recent + np.float32(1 - _MEMORY) * found[:, None] * (
+            (patches / contrast)[chosen] - self._recent
+        )
         self.lost = ~found
         return np.where(found[:, None], points, np.nan).astype(np.float64)
+
+    def _follow_face(self, points: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """Fit one affine map to the `found` points, and say which of them have stayed with it."""
+        self._velocity = np.zeros(2)
+        if len(points) < 5:  # too few to speak for a face
+            self._rigid[found, :, 2] = points[found]
+            return found
+        layout = self._layout[found]
+        face = np.linalg.solve(layout.T @ layout + 1e-3 * np.eye(3), layout.T @ points[found])
+        if 2 * found.sum() < len(points) or np.linalg.det(face[:2]) < 0.05:
+            return np.zeros_like(found)  # the face is covered or gone, and the few matches are chance
+        self._velocity = face[2] - self._rigid[:, :, 2].mean(axis=0)
+        self._rigid[:, :, :2], self._rigid[:, :, 2] = self._spacing * face[:2].T, self._layout @ face
+        return np.hypot(*(points - self._rigid[:, :, 2]).T) < _MAX_STRAY * self._spread * np.linalg.norm(
+            face[:2]
+        )
 
     def _prepare(self, frame: np.ndarray) -> np.ndarray:
         grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame
@@ -96,12 +125,14 @@ class TemplateTracker:
         n, side = len(template), 2 * _REACH + 1
         target, contrast = self._normalise(template)
         down, across = np.gradient((template / contrast).reshape(n, side, side), axis=(1, 2))
-        slopes = self._unlit((np.stack([across, down], axis=1).reshape(n, 2, 1, -1) * self._grid).reshape(6 * n, -1))
+        slopes = self._unlit(
+            (np.stack([across, down], axis=1).reshape(n, 2, 1, -1) * self._grid).reshape(6 * n, -1)
+        )
         slopes = slopes.reshape(n, 6, -1)
         stiffness = np.float32([_STIFFNESS, _STIFFNESS, 1e-3] * 2)
         inverse = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + np.diag(stiffness))
         descent, restoring = inverse @ slopes, (inverse * stiffness)[:, :, [0, 1, 3, 4]]
-        to_face, warps = np.linalg.pinv(self._face), warps.copy()
+        to_face, warps = np.linalg.inv(self._rigid[0, :, :2]), warps.copy()
         for _ in range(_MAX_STEPS):
             patches = _sample(image, warps, self._grid)
             looks = self._normalise(patches)[0]
@@ -112,12 +143,15 @@ class TemplateTracker:
                 break
         return warps, patches, np.vecdot(looks, target)
 
-    def _search(self, image: np.ndarray, template: np.ndarray, warp: np.ndarray) -> np.ndarray:
-        """The best whole-sample shift, for moves that are too large for Gauss-Newton."""
+    def _search(self, image: np.ndarray, templates: np.ndarray, warps: np.ndarray) -> np.ndarray:
+        """The shift that suits all points best, for head moves that are too large for Gauss-Newton."""
         wide, side = 2 * (_REACH + _SEARCH) + 1, 2 * _REACH + 1
-        area = _sample(image, warp[None], _grid(_REACH + _SEARCH)).reshape(wide, wide)
-        best = cv2.minMaxLoc(cv2.matchTemplate(area, template.reshape(side, side), cv2.TM_CCOEFF_NORMED))[3]
-        return warp @ [best[0] - _SEARCH, best[1] - _SEARCH, 1]
+        areas = _sample(image, warps, _grid(_REACH + _SEARCH)).reshape(-1, wide, wide)
+        scores = [
+            cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED)
+            for pair in zip(areas, templates.reshape(-1, side, side))
+        ]
+        return self._rigid[0, :, :2] @ np.subtract(cv2.minMaxLoc(np.sum(scores, axis=0))[3], _SEARCH)
 
 
 def _grid(reach: int) -> np.ndarray:
@@ -127,7 +161,9 @@ def _grid(reach: int) -> np.ndarray:
 
 
 def _sample(image: np.ndarray, warps: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    return cv2.remap(image, warps[:, 0] @ grid, warps[:, 1] @ grid, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(
+        image, warps[:, 0] @ grid, warps[:, 1] @ grid, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def _inside(points: np.ndarray, frame: np.ndarray) -> np.ndarray:

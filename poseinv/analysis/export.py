@@ -1,0 +1,39 @@
+"""Write the output table as CSV."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+_FORMULA = r"^\s*[=+\-@]"
+_NUMBER = r"^\s*[+-]?[\d.,]*([eE][+-]?\d+)?$"
+
+
+def write_csv(tables: Iterable[pd.DataFrame], path: Path) -> None:
+    """Write chunks with the same columns to one file. Arrow does this ten times as fast as pandas."""
+    with path.open("wb") as file:
+        for at, table in enumerate(tables):
+            arrow = pa.Table.from_pandas(table, preserve_index=False)
+            columns = [_tidy(name, column) for name, column in zip(arrow.column_names, arrow.columns)]
+            names = _as_text(pa.array(arrow.column_names)).to_pylist()
+            csv.write_csv(
+                pa.table(columns, names),
+                file,
+                csv.WriteOptions(include_header=at == 0, batch_size=len(table)),
+            )
+
+
+def _tidy(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type):
+        digits = 3 if name.startswith("frontal_") else 6
+        return pa.array(column.to_numpy().round(digits), from_pandas=True)
+    return column if pa.types.is_integer(column.type) else _as_text(column.cast(pa.string()))
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    """Put an apostrophe before anything that a spreadsheet would run as a formula."""
+    risky = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _NUMBER))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)

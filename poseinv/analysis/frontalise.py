@@ -1,0 +1,96 @@
+"""The first, heavy pass: read one source, and take the pose out of every face."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..landmarks import IBUG68, Faces
+from ..normalize import OK, ContinuousNormalizer
+from ..readers import ROW_COLUMNS
+
+POSE_COLUMNS = ("pan_deg", "tilt_deg", "roll_deg")
+QUALITY_COLUMNS = ("uncertainty_mm", "noise_mm", "points_ignored")
+MAX_SMOOTHING = 301  # frames
+
+
+class Part(NamedTuple):
+    """A chunk of rows. `frontal` (n, L, 2) is NaN wherever the status is not "ok"."""
+
+    table: pd.DataFrame  # ROW_COLUMNS, POSE_COLUMNS and QUALITY_COLUMNS
+    own: pd.DataFrame  # the user's columns
+    frontal: np.ndarray
+    seen: np.ndarray  # (n, L, 2): the input, in pixels with y up
+
+    @property
+    def ok(self) -> np.ndarray:
+        return (self.table["status"] == OK).to_numpy()
+
+    @staticmethod
+    def concat(parts: list["Part"]) -> "Part":
+        tables, own, frontal, seen = zip(*parts)
+        return Part(
+            pd.concat(tables, ignore_index=True),
+            pd.concat(own, ignore_index=True),
+            np.concatenate(frontal),
+            np.concatenate(seen),
+        )
+
+    def column(self, name: str) -> pd.Series:
+        """One of the user's columns in any letter case, or else one of ours."""
+        for table in self.own, self.table:
+            for candidate in name, f"input_{name}":
+                for column in sorted(table, key=lambda column: column != candidate):
+                    if column.lower() == candidate.lower():
+                        return table[column]
+        source = self.table["source"].iloc[0]
+        raise ValueError(
+            f"{source}: it has no column {name!r}; add one, or name one of {[*self.own, 'source']}."
+        )
+
+
+def frontalise(faces: Faces, normalizer: ContinuousNormalizer) -> Part:
+    """Normalise one chunk. Points that the file's scheme lacks count as hidden."""
+    seen = IBUG68.take(faces.widen().points, normalizer.scheme_)
+    found = normalizer.infer(seen)
+    status = np.where(faces.labels["status"] == OK, found.status, faces.labels["status"])
+    numbers = np.column_stack(
+        [found.pose, found.roll, found.uncertainty, found.noise, found.ignored.sum(axis=1)]
+    )
+    numbers[status != OK] = found.frontal[status != OK] = np.nan
+    table = (
+        faces.labels[list(ROW_COLUMNS)]
+        .assign(status=status)
+        .join(pd.DataFrame(numbers, columns=[*POSE_COLUMNS, *QUALITY_COLUMNS]))
+    )
+    return Part(table, faces.labels.drop(columns=list(ROW_COLUMNS)), found.frontal, seen.astype(np.float32))
+
+
+def smooth(parts: Iterable[Part], window: int) -> Iterator[Part]:
+    """Average each frontal face with the same face's in the `window` frames centred on it."""
+    before: list[Part] = []
+    for part, after in pairwise(chain(parts, [None])):
+        assert part is not None
+        around = [*before, part, *([after] if after else [])]
+        start = sum(len(other.table) for other in before)
+        yield part._replace(
+            frontal=_moving_average(around, window // 2)[start : start + len(part.table)].copy()
+        )
+        before = [part]
+
+
+def _moving_average(parts: list[Part], reach: int) -> np.ndarray:
+    table, _, frontal, seen = Part.concat(parts)
+    usable = table[(table["status"] == OK) & table["frame"].notna()]
+    for _, track in usable.groupby("face_id", dropna=False):
+        rows, frame = track.index.to_numpy(), track["frame"].to_numpy(dtype=np.int64)
+        centre, size = np.nanmean(seen[rows], axis=1), np.linalg.norm(np.nanstd(seen[rows], axis=1), axis=1)
+        # An id can pass to another person, and frame numbers can start again. Never average across either.
+        jumped = (np.linalg.norm(np.diff(centre, axis=0), axis=1) > size[1:]) | (np.diff(frame) <= 0)
+        clock = np.cumsum(np.r_[0, np.where(jumped, reach + 1, np.diff(frame))])
+        low, high = np.searchsorted(clock, clock - reach), np.searchsorted(clock, clock + reach, "right")
+        total = np.cumulative_sum(frontal[rows], axis=0, include_initial=True)
+        frontal[rows] = (total[high] - total[low]) / (high - low)[:, None, None]
+    return frontal

@@ -1,0 +1,9 @@
+"""The papers' experiments. Each `run_` function returns tidy rows, which `tables` sums up."""
+
+from . import tables
+from .cache import fit_pairs, fitted
+from .missing import run_missing
+from .pose_grid import GridResults, run_pose_accuracy, run_pose_grid
+from .real_views import run_real_views
+from .splines import run_new_people, run_one_person, run_spline_by_pose
+from .study import SIZES, Size, folds, load_faces, standard_methods, summarise

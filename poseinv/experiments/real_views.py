@@ -1,0 +1,49 @@
+"""Real people photographed from several sides: train on some, normalise and classify the others."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from ..data import Pairs, pair_views
+from ..landmarks import Faces, align_similarity, flatten, rmse
+from ..parallel import run_all
+from .cache import fit_pairs
+from .study import Methods, Size, folds, standard_methods
+
+
+def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd.DataFrame:
+    model = fit_pairs(method, train) if refit else method
+    front, reference = train[~train.pose.any(axis=1)], train.frontal.mean(axis=0)
+
+    def features(frontal: np.ndarray) -> np.ndarray:
+        return flatten(align_similarity(frontal, reference) - reference)
+
+    classifier = LogisticRegression(C=0.1, max_iter=2000).fit(
+        features(model.predict(front.X)), front.views.label("expression")
+    )
+    frontal = model.predict(test.X)
+    return test.views.labels[["subject", "expression"]].assign(
+        method=name,
+        view=np.where(test.pose.any(axis=1), "turned", "frontal"),
+        rmse=rmse(frontal, test.frontal),
+        accuracy=100.0 * (classifier.predict(features(frontal)) == test.views.label("expression")),
+    )
+
+
+def run_real_views(faces: Faces, methods: Methods | None = None, refit: bool = True) -> pd.DataFrame:
+    """RMSE against the same person's frontal photo, and the accuracy of a logistic regression trained on frontal ones.
+
+    All subjects are used, in five folds. Without `refit`, `methods` are already fitted, on other data.
+    """
+    match = tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
+    splits = [
+        [pair_views(part, match) for part in fold] for fold in folds(faces, Size(len(faces), 5, None, (), 0))
+    ]
+    jobs = [
+        (*method, refit, *split)
+        for method in (methods or standard_methods(faces.scheme)).items()
+        for split in splits
+    ]
+    return pd.concat(run_all(_score, jobs, -1), ignore_index=True)

@@ -1,0 +1,91 @@
+"""What every experiment shares: its size, its folds, its methods and its intervals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import t as student
+
+from ..data import make_cohort
+from ..files import PathLike
+from ..landmarks import Faces, SchemeLike, check_choice
+from ..normalize import (
+    CGPRNormalizer,
+    ContinuousNormalizer,
+    GPRNormalizer,
+    MeanFaceNormalizer,
+    NoNormalizer,
+    PDM2DNormalizer,
+    PDM3DNormalizer,
+    RidgeNormalizer,
+)
+from ..readers import read
+
+Methods = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Size:
+    """How much of an experiment to run."""
+
+    n_subjects: int
+    n_folds: int  # how many of the five folds
+    faces_per_pose: int | None  # test faces at each of the 247 poses; None for all
+    sigmas: tuple[float, ...]
+    repeats: int  # draws of the training set, for McCall and Trivedi's Table 5
+    test_subjects: tuple[Any, ...] = ()  # one given split, in place of the folds
+
+
+SIZES = {"quick": Size(30, 1, 24, (0, 1, 3), 50), "paper": Size(50, 5, None, (0, 0.5, 1, 2, 3), 1000)}
+
+
+def get_size(size: str | Size) -> Size:
+    if isinstance(size, Size):
+        return size
+    check_choice("size", size, tuple(SIZES))
+    return SIZES[size]
+
+
+def load_faces(data: PathLike | None = None, scheme: SchemeLike = "face39") -> Faces:
+    """The embedded cohort, or the usable faces that `read` finds at `data`."""
+    faces = make_cohort() if data is None else read(data)
+    return faces[np.isfinite(faces.points).all(axis=(1, 2))].select(scheme)
+
+
+def folds(faces: Faces, size: str | Size) -> list[tuple[Faces, Faces]]:
+    """Training and test faces for each fold. No subject is in both."""
+    size, subject = get_size(size), faces.label("subject")
+    people = pd.unique(subject)
+    if len(people) < 5:
+        raise ValueError(f"There are {len(people)} subjects; five folds by subject need at least 5.")
+    people = people[np.linspace(0, len(people) - 1, min(size.n_subjects, len(people))).round().astype(int)]
+    held_out = (
+        [size.test_subjects] if size.test_subjects else [people[fold::5] for fold in range(size.n_folds)]
+    )
+    return [
+        (faces[np.isin(subject, people) & ~np.isin(subject, test)], faces[np.isin(subject, test)])
+        for test in held_out
+    ]
+
+
+def standard_methods(scheme: SchemeLike = "face39") -> dict[str, Any]:
+    """The controls, the paper's four methods, and ours. Add anything with the same `fit` and `predict`."""
+    return {
+        "no normalisation": NoNormalizer(scheme),
+        "mean face": MeanFaceNormalizer(scheme),
+        "ridge": RidgeNormalizer(scheme),
+        "2D-PDM": PDM2DNormalizer(scheme),
+        "3D-PDM": PDM3DNormalizer(scheme),
+        "GPR": GPRNormalizer(scheme),
+        "CGPR": CGPRNormalizer(scheme),
+        "continuous": ContinuousNormalizer(scheme),
+    }
+
+
+def summarise(rows: pd.DataFrame, by: list[str], value: str) -> pd.DataFrame:
+    """The `mean` of `value` for each group, and `ci95`: half the width of its 95% interval over subjects."""
+    each = rows.groupby([*by, "subject"], sort=False)[value].mean().dropna()
+    table = each.groupby(by, sort=False).agg(["mean", "sem", "count"]).reset_index()
+    return table[[*by, "mean"]].assign(ci95=table["sem"] * student.ppf(0.975, table["count"] - 1))

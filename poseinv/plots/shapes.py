@@ -1,0 +1,145 @@
+"""Faces, warps and manifolds."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.stats import chi2
+
+from ..expression import ThinPlateSpline
+from ..expression.spline import grid_lines
+from ..landmarks import SchemeLike, align_similarity, get_scheme, rmse
+from ..normalize import CGPRNormalizer, PoseManifold
+from .style import BLUE, GREY, colour, legend, panels, title
+
+
+def polyline(lines: np.ndarray) -> np.ndarray:
+    """Lines (n, k, D) as the coordinates (D, m) of one trace, with NaN between them."""
+    return np.concatenate([lines, np.full_like(lines[:, :1], np.nan)], axis=1).reshape(-1, lines.shape[-1]).T
+
+
+def outline(points: np.ndarray, scheme: SchemeLike) -> np.ndarray:
+    """One face as a `polyline` of its edges and its unjoined points."""
+    scheme = get_scheme(scheme)
+    alone = set(range(scheme.size)).difference(*scheme.edges)
+    return polyline(points[np.array([*scheme.edges, *((i, i) for i in alone)])])
+
+
+def ellipses(points: np.ndarray, covariance: np.ndarray, coverage: float = 0.9) -> np.ndarray:
+    """A `polyline` of the regions that should hold each true point with probability `coverage`."""
+    angle = np.linspace(0, 2 * np.pi, 17)
+    circle = np.sqrt(chi2.ppf(coverage, 2)) * np.stack([np.cos(angle), np.sin(angle)], axis=1)
+    return polyline(
+        points[:, None] + circle @ np.linalg.cholesky(covariance + 1e-9 * np.eye(2)).swapaxes(1, 2)
+    )
+
+
+def _face_panels(names: Sequence[object], columns: int) -> tuple[Figure, np.ndarray]:
+    figure, axes = panels(
+        len(names),
+        columns,
+        (min(2.6, 10.4 / min(columns, len(names))), 2.8 if columns < 6 else 2.2),
+        sharex=True,
+        sharey=True,
+    )
+    for axis, name in zip(axes, names):
+        axis.set_aspect("equal")
+        title(axis, name)
+    figure.supxlabel("x (mm)", fontsize=9)
+    figure.supylabel("y (mm)", fontsize=9)
+    return figure, axes
+
+
+def faces(shapes: Mapping[Any, np.ndarray], scheme: SchemeLike = "face39", columns: int = 4) -> Figure:
+    """One panel for each named face (L, 2)."""
+    figure, axes = _face_panels(list(shapes), columns)
+    for axis, points in zip(axes, shapes.values()):
+        axis.plot(*outline(points[:, :2], scheme), ".-", color=BLUE, markersize=3, linewidth=1)
+    return figure
+
+
+def predictions(
+    answers: Mapping[str, np.ndarray],
+    truth: np.ndarray,
+    scheme: SchemeLike = "face39",
+    covariances: Mapping[str, np.ndarray] | None = None,
+) -> Figure:
+    """Figure 3 of Rudovic et al.: each method's answer (L, 2) over the `truth`, with any 90% ellipses."""
+    figure, axes = _face_panels(
+        [f"{name}\nRMSE {rmse(points, truth):.2f} mm" for name, points in answers.items()], 4
+    )
+    for axis, (name, points) in zip(axes, answers.items()):
+        axis.plot(
+            *outline(align_similarity(truth, points), scheme), "v-", color="0.75", markersize=3, label="truth"
+        )
+        axis.plot(
+            *outline(points, scheme), ".-", color=colour(name.partition(":")[0]), markersize=3, linewidth=0.8
+        )
+        if covariances and name in covariances:
+            axis.plot(*ellipses(points, covariances[name]), color=BLUE, linewidth=0.6, label="90% region")
+    legend(figure)
+    return figure
+
+
+def warp_grids(
+    spline: ThinPlateSpline, shapes: Mapping[Any, np.ndarray], affine: bool = True, columns: int = 6
+) -> Figure:
+    """Figure 2 of McCall and Trivedi: the warp from the neutral face to each named one."""
+    names = [f"{name}\nintensity {spline.intensity(points[None])[0]:.4f}" for name, points in shapes.items()]
+    figure, axes = _face_panels(names, columns)
+    for axis, points in zip(axes, shapes.values()):
+        axis.plot(
+            *polyline(spline.warp(points[None], grid_lines(spline.neutral), affine)[0]),
+            color=GREY,
+            linewidth=0.6,
+        )
+        axis.plot(*spline.warp(points[None], spline.neutral, affine)[0].T, "x", color=BLUE, markersize=5)
+    return figure
+
+
+def pictures(images: Mapping[Any, np.ndarray], points: Sequence[np.ndarray] = (), columns: int = 7) -> Figure:
+    """Named RGB pictures, with `points` in pixels drawn over each."""
+    height, width = next(iter(images.values())).shape[:2]
+    side = min(10.4 / min(columns, len(images)), 3)
+    figure, axes = panels(len(images), columns, (side, side * height / width + 0.2))
+    for axis, (name, image) in zip(axes, images.items()):
+        axis.imshow(image)
+        axis.set_axis_off()
+        title(axis, name)
+    for axis, marks in zip(axes, points):
+        axis.plot(*marks.T, ".", color="#F0E442", markersize=3)
+    return figure
+
+
+def manifold(model: PoseManifold, X: np.ndarray, pose: np.ndarray) -> Figure:
+    """Faces in the first two dimensions of the manifold, coloured by pan and by tilt."""
+    figure, axes = panels(2, size=(4.6, 3.2))
+    some = np.random.default_rng(0).permutation(len(X))[:3000]
+    for axis, angle, name in zip(axes, pose[some].T, ("pan", "tilt")):
+        dots = axis.scatter(*model.transform(X[some])[:, :2].T, c=angle, s=3, rasterized=True)
+        axis.set(xlabel="LDA 1 (standard deviations)", ylabel="LDA 2 (standard deviations)")
+        figure.colorbar(dots, label=f"{name} (degrees)")
+    return figure
+
+
+def coupling_lines(model: CGPRNormalizer, c_min: float) -> np.ndarray:
+    """A `polyline` between the poses of each coupling that passes `c_min`, bent so that long ones do not hide short ones."""
+    ends = model.poses_[
+        np.array([(c.target, c.source) for c in model.couplings_ if c.ratio > c_min], int).reshape(-1, 2)
+    ]
+    along = np.linspace(0, 1, 7)[:, None]
+    span = (ends[:, 1] - ends[:, 0])[:, None]
+    return polyline(ends[:, :1] + along * span + 0.25 * along * (1 - along) * span[..., ::-1] * [1, -1])
+
+
+def couplings(graphs: Mapping[str, tuple[CGPRNormalizer, float]]) -> Figure:
+    """The coupling graph of each named model at its `c_min`."""
+    figure, axes = panels(len(graphs), size=(3.4, 2.7), sharey=True)
+    for axis, (name, (model, c_min)) in zip(axes, graphs.items()):
+        axis.plot(*coupling_lines(model, c_min), color=BLUE, linewidth=0.4)
+        axis.plot(*model.poses_.T, "o", color=GREY, markersize=4)
+        axis.set(xlabel="pan (degrees)", aspect="equal")
+        title(axis, f"{name}\n{sum(c.ratio > c_min for c in model.couplings_)} couplings above {c_min}")
+    axes[0].set_ylabel("tilt (degrees)")
+    return figure

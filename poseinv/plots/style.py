@@ -1,0 +1,70 @@
+"""One colour and marker for each method, and the frame that every figure shares."""
+
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which survives colour blindness and grey print.
+BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY, BLACK = (
+    "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7", "#8C8C8C", "#000000",
+)  # fmt: skip
+PALETTE = (GREY, RED, GREEN, PINK, ORANGE, BLUE, SKY)
+_METHODS = {
+    "no normalisation": (GREY, "x", "-"),
+    "mean face": (GREY, "", "--"),
+    "ridge": (PINK, "P", "-"),
+    "2D-PDM": (ORANGE, "v", "--"),
+    "3D-PDM": (ORANGE, "^", "-"),
+    "GPR": (SKY, "s", "-"),
+    "CGPR, literal": (BLUE, "d", ":"),
+    "CGPR": (BLUE, "D", "-"),
+    "continuous": (RED, "o", "-"),
+    "known-pose limit": (BLACK, "", ":"),
+    "pose-wise SVMs": (GREEN, "*", "-"),
+    "spline alone": (GREEN, "s", "-"),
+    "normalised, all points": (RED, "o", "-"),
+    "normalised, ten points": (PINK, "^", "--"),
+}
+
+
+def line_style(method: str) -> dict[str, Any]:
+    """Keyword arguments for `Axes.plot`. A method of your own is black."""
+    colour, marker, line = _METHODS.get(method, (BLACK, "X", "-."))
+    return {"color": colour, "marker": marker, "linestyle": line, "markersize": 4, "linewidth": 1.3}
+
+
+def colour(method: str) -> str:
+    return line_style(method)["color"]
+
+
+def panels(
+    n: int, columns: int = 4, size: tuple[float, float] = (2.6, 2.6), **shared: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure outside pyplot's state, with `n` axes of `size` inches."""
+    columns = min(n, columns)
+    rows = -(-n // columns)
+    figure = Figure((size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")
+    axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+    for spare in axes[n:]:
+        spare.remove()
+    for axis in axes[:n]:
+        axis.spines[["top", "right"]].set_visible(False)
+        axis.tick_params(labelsize=8)
+    return figure, axes[:n]
+
+
+def title(axis: Any, text: object) -> None:
+    axis.set_title(fill(str(text), 36) if "\n" not in str(text) else text, fontsize=9, parse_math=False)
+
+
+def legend(figure: Figure) -> None:
+    """One legend for all panels, to their right."""
+    entries = {
+        label: handle for axis in figure.axes for handle, label in zip(*axis.get_legend_handles_labels())
+    }
+    for text in figure.legend(
+        entries.values(), entries, loc="outside right center", frameon=False, fontsize=8
+    ).get_texts():
+        text.set_parse_math(False)
