@@ -1,5 +1,6 @@
 """The one way that work is spread: through joblib, so that a Dask cluster can take it."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -14,5 +15,10 @@ def run_all(
 ) -> list[T]:
     """`work(*job)` for each job, in order, with a bar titled `progress` if one is given."""
     calls = [delayed(work)(*job) for job in jobs]
-    results = Parallel(n_jobs=n_jobs if len(calls) > 1 else 1, return_as="generator", max_nbytes=None)(calls)
-    return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
+    with warnings.catch_warnings():
+        # joblib takes a worker that has held a large model for a leak, and replaces it. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+        results = Parallel(n_jobs=n_jobs if len(calls) > 1 else 1, return_as="generator", max_nbytes=None)(
+            calls
+        )
+        return list(tqdm(results, progress, len(calls), leave=False) if progress else results)

@@ -45,7 +45,9 @@ def known_pose_limit(train: Faces, X: np.ndarray, pose: np.ndarray, sigma: float
 
 
 def _sample(test: Faces, size: Size) -> Faces:
-    return test[np.sort(np.random.default_rng(0).permutation(len(test))[: size.faces_per_pose])]
+    if size.every_intensity:
+        return test
+    return test[np.sort(test.labels.groupby(["subject", "expression"]).sample(random_state=0).index)]
 
 
 def _answerer(

@@ -39,7 +39,7 @@ def run_real_views(faces: Faces, methods: Methods | None = None, refit: bool = T
     """
     match = tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
     splits = [
-        [pair_views(part, match) for part in fold] for fold in folds(faces, Size(len(faces), 5, None, (), 0))
+        [pair_views(part, match) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))
     ]
     jobs = [
         (*method, refit, *split)

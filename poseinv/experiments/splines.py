@@ -1,5 +1,6 @@
 """The experiments of McCall and Trivedi, for their pipeline and with the pose normalised first."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,10 @@ import pandas as pd
 
 from ..data import pose_grid, synthesize, view
 from ..expression import SplineClassifier, ThinPlateSpline
-from ..landmarks import SCHEMES, Faces, Scheme, level
+from ..landmarks import IBUG68, SCHEMES, Faces, Scheme, level
 from ..normalize import ContinuousNormalizer
 from ..parallel import run_all
+from ..video.clips import Clip
 from .cache import cached, fit_pairs
 from .study import Size, folds, get_size
 
@@ -68,6 +70,17 @@ def strong_faces(faces: Faces) -> tuple[Faces, np.ndarray]:
             f"Subject {strong.label('subject')[partner.argmin()]} has no neutral face; add it, or drop them."
         )
     return strong, rest.points[partner, :, :2]
+
+
+def describe_clips(clips: Sequence[Clip], sigma: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, labels and clip numbers for `SplineClassifier.fit`, from true landmarks with `sigma` mm of noise."""
+    solids, rng = [IBUG68.take(clip.landmarks(), _TEN) for clip in clips], np.random.default_rng(0)
+    rows = [
+        SplineFeatures(_TEN)(view(solid, (0, 0), sigma, random_state=rng), solid[0, :, :2])
+        for solid in solids
+    ]
+    numbers = np.repeat(range(len(clips)), list(map(len, clips)))
+    return np.concatenate(rows), np.concatenate([clip.labels for clip in clips]), numbers
 
 
 def _one_person(train: Faces, test: Faces) -> pd.DataFrame:

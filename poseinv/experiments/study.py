@@ -32,13 +32,13 @@ class Size:
 
     n_subjects: int
     n_folds: int  # how many of the five folds
-    faces_per_pose: int | None  # test faces at each of the 247 poses; None for all
+    every_intensity: bool  # or, for a test subject, one at random for each expression
     sigmas: tuple[float, ...]
     repeats: int  # draws of the training set, for McCall and Trivedi's Table 5
     test_subjects: tuple[Any, ...] = ()  # one given split, in place of the folds
 
 
-SIZES = {"quick": Size(30, 1, 24, (0, 1, 3), 50), "paper": Size(50, 5, None, (0, 0.5, 1, 2, 3), 1000)}
+SIZES = {"quick": Size(30, 1, False, (0, 1, 3), 50), "paper": Size(50, 5, True, (0, 0.5, 1, 2, 3), 1000)}
 
 
 def get_size(size: str | Size) -> Size:

@@ -4,8 +4,9 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import roc_curve
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from ..gaussians import ClassGaussians
@@ -14,13 +15,11 @@ from .hmm import decode, learn_transitions
 from .ho_kashyap import HoKashyap
 from .labels import encode_labels
 
-_RULED_OUT = -1e6  # a log probability that no transition outweighs
-
 
 class SplineClassifier(ClassifierMixin, BaseEstimator):
     """Sections 3.2 to 4 of McCall and Trivedi, on rows from `ThinPlateSpline.describe`.
 
-    Labels can be any classes. If `neutral` is among them, that state is decided by a threshold on
+    Labels can be any classes. If `neutral` is among them, that state is decided by
     intensity alone. Across people, give each spline a neutral face in the same units (see `level`).
 
     Parameters
@@ -42,13 +41,7 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
         check_rows(len(rows), sequence=clips)
         self.expressive_ = np.array([label != self.neutral for label in self.classes_.tolist()])
         active = self.expressive_[codes]
-        self.threshold_ = -1.0
-        if not active.all():
-            false_alarms, hits, thresholds = roc_curve(active, rows[:, -1])
-            lowest = thresholds[(hits - false_alarms).argmax()]
-            self.threshold_ = (
-                float(min(lowest, rows[:, -1].max()) + rows[rows[:, -1] < lowest, -1].max(initial=0)) / 2
-            )
+        self.threshold_, self.sharpness_ = (0.0, 0.0) if active.all() else _fit_threshold(rows[:, -1], active)
         if self.expressive_.sum() > 1:
             states = np.unique(codes[active], return_inverse=True)[1]
             self.planes_ = HoKashyap(max_iter=self.max_iter).fit(rows[active, :-1], states)
@@ -73,7 +66,8 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
                 rows[:, :-1] @ self.planes_.coef_.T + self.planes_.intercept_
             )
             scores[:, self.expressive_] = density - density.max(axis=1, keepdims=True)
-        return np.where((rows[:, -1:] > self.threshold_) == self.expressive_, scores, _RULED_OUT)
+        log_odds = self.sharpness_ * (np.sqrt(np.abs(rows[:, -1:])) - np.sqrt(self.threshold_))
+        return scores + log_expit(np.where(self.expressive_, log_odds, -log_odds))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The label of each row taken alone."""
@@ -84,3 +78,19 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
         """The labels of one clip's frames, by "greedy" (equation 13), "forward" or "viterbi"."""
         states = decode(self.log_emission(X), self.transition_, self.start_, method)
         return self.classes_[states]
+
+
+def _fit_threshold(intensity: np.ndarray, active: np.ndarray) -> tuple[float, float]:
+    """The intensity that parts neutral from the rest, and how fast the log odds grow with its root.
+
+    The odds are finite, so that a decoder can ride out one noisy frame.
+    """
+    amplitude = np.sqrt(np.abs(intensity))
+    scale = amplitude.std() or 1.0
+    fit = LogisticRegression(C=10, class_weight="balanced").fit(amplitude[:, None] / scale, active)
+    slope = fit.coef_.item() / scale
+    if slope <= 0:
+        raise ValueError(
+            "The neutral rows are no less intense than the others; check the labels and the neutral face."
+        )
+    return max(-fit.intercept_.item() / slope, 0.0) ** 2, slope

@@ -54,6 +54,17 @@ class Faces:
         """The faces whose labels satisfy a pandas query, such as "subject < 40"."""
         return self[self.labels.eval(expression, level=1).to_numpy()]
 
+    def peak(self, expression: str) -> "Faces":
+        """The first subject's most intense face with `expression`."""
+        found = self[
+            (self.label("subject") == self.label("subject")[0]) & (self.label("expression") == expression)
+        ]
+        if not len(found):
+            raise ValueError(
+                f"The first subject has no {expression!r} face; choose an expression that they show."
+            )
+        return found[[int(found.label("intensity").argmax())]]
+
     def select(self, scheme: SchemeLike) -> "Faces":
         """The same faces with only the points of a smaller `scheme`."""
         return Faces(self.scheme.take(self.points, scheme), self.labels, get_scheme(scheme))

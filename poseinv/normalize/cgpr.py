@@ -21,8 +21,7 @@ class Coupling:
     source: int
     variance: float  # equation 5
     ratio: float  # equation 8, over its value with no coupling
-    shift: np.ndarray  # added to the face that the source sees
-    offset: np.ndarray  # added to its answer
+    shift: np.ndarray  # the constant offset between the two poses, added to the face that the source sees
 
 
 def covariance_intersection(
@@ -44,7 +43,7 @@ class CGPRNormalizer(GPRNormalizer):
 
     Parameters
     ----------
-    coupling : "blend" removes the constant offset between two experts and blends them by precision.
+    coupling : "blend" removes the offset between a face and each expert's pose, and blends by precision.
         "literal" is the paper as written, in which coupling changes next to nothing.
     c_min : couplings whose ratio of equation 8 is no higher are pruned. None means 0.2 for
         "blend" and the paper's 0.75 for "literal". It can be changed without refitting.
@@ -89,11 +88,9 @@ class CGPRNormalizer(GPRNormalizer):
     def _couple(self, target: int, source: int, faces: np.ndarray, own: np.ndarray) -> Coupling:
         helper, blend = self.expert(source), self.coupling == "blend"
         shift = blend * (helper.x_mean_ - self.expert(target).x_mean_)
-        difference = own - helper.predict(faces + shift)
-        offset = blend * difference.mean(axis=0)
-        variance = float(np.mean((difference - offset) ** 2))
+        variance = float(np.mean((own - helper.predict(faces + shift)) ** 2))
         ratio = helper.degrees_of_freedom(variance) / max(helper.degrees_of_freedom(), 1e-300)
-        return Coupling(int(target), int(source), variance, ratio, shift, offset)
+        return Coupling(int(target), int(source), variance, ratio, shift)
 
     def active_couplings(self) -> list[Coupling]:
         """The couplings that survive pruning (section 3.3)."""
@@ -102,12 +99,31 @@ class CGPRNormalizer(GPRNormalizer):
 
     def _at_pose(self, rows: np.ndarray, k: int, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
         """The online part of algorithm 2."""
-        literal = self.coupling == "literal"
+        literal, links = (
+            self.coupling == "literal",
+            [link for link in self.active_couplings() if link.target == k],
+        )
+        if links and not literal:
+            rows = rows - self._share_of_shifts(rows, k, links)
         answers = [self.expert(k).posterior(rows)]
-        for link in self.active_couplings():
-            if link.target == k:
-                mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
-                # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
-                answers.append((mean + link.offset, variance if literal else variance + link.variance))
+        for link in links:
+            mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
+            # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
+            answers.append((mean, variance if literal else variance + link.variance))
         means, variances = (np.array(part) for part in zip(*answers))
         return covariance_intersection(means, variances, minimise_trace=literal)
+
+    def _share_of_shifts(self, rows: np.ndarray, k: int, links: list[Coupling]) -> np.ndarray:
+        """A face between grid poses has already made part of the shift to a neighbour. The manifold says how much."""
+        sources, gaussians = [link.source for link in links], self.manifold_.gaussians_
+        turns = self.poses_[sources] - self.poses_[k]
+        nearness = 1 / np.vecdot(turns, turns)[:, None]
+        per_degree = np.linalg.pinv(nearness * turns) * nearness.T
+        slope = per_degree @ (gaussians.means[sources] - gaussians.means[k]) @ gaussians.whiten[k]
+        away = (
+            self.manifold_.transform(rows.reshape(len(rows), -1, 2)) - gaussians.means[k]
+        ) @ gaussians.whiten[k]
+        # The prior spread is that of a pose uniform within half a step; it keeps noise from moving the face.
+        spread = np.linalg.norm(turns, axis=1).min() / np.sqrt(12)
+        degrees = away @ slope.T @ np.linalg.inv(slope @ slope.T + np.eye(2) / spread**2)
+        return degrees @ per_degree @ np.array([link.shift for link in links])

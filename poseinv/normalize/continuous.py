@@ -17,7 +17,7 @@ OK, TOO_FEW, NOT_A_FACE = "ok", "too_few_points", "not_a_face"
 UPSIDE_DOWN, MIRRORED, OUT_OF_RANGE = "upside_down", "left_right_swapped", "pose_out_of_range"
 
 _STEP, _LIMIT = 7.5, np.array([90, 75])  # degrees between view models, and the pan and tilt that they reach
-_POSE_MARGIN, _MAX_ROLL, _MAX_MISFIT = 15, 120, 1.7
+_POSE_MARGIN, _MAX_ROLL, _MIN_PLAUSIBILITY = 15, 120, 1e-9
 _MAX_MISPLACED, _SURPRISE, _MISPLACED_MM = 3, 32, 4  # a good point passes this χ² about once in a million
 _BATCH, _GAPPY_BATCH = 16384, 256
 
@@ -31,7 +31,7 @@ class Inference:
     pose: np.ndarray  # (n, 2): pan and tilt in degrees
     roll: np.ndarray  # (n,) degrees, anticlockwise in the image
     noise: np.ndarray  # (n,) mm on each coordinate, beyond what the training views had
-    misfit: np.ndarray  # (n,) χ² per degree of freedom: near 1 for a face, above 1.7 for anything else
+    misfit: np.ndarray  # (n,) χ² per degree of freedom: near 1 for a face, far above for anything else
     ignored: np.ndarray  # (n, L): points that were hidden, or set aside as misplaced
     status: np.ndarray  # (n,): "ok", or why the answer should not be used
 
@@ -167,7 +167,12 @@ class ContinuousNormalizer(Normalizer):
             outside = (pose < self.pose_range_[0] - _POSE_MARGIN) | (
                 pose > self.pose_range_[1] + _POSE_MARGIN
             )
-            faults = ~(reading.misfit <= _MAX_MISFIT), np.abs(roll) > _MAX_ROLL, outside.any(axis=1), mirrored
+            faults = (
+                ~(reading.plausibility > _MIN_PLAUSIBILITY),
+                np.abs(roll) > _MAX_ROLL,
+                outside.any(axis=1),
+                mirrored,
+            )
             found |= {
                 "covariance": totals[3],
                 "pose": pose,

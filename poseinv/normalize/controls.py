@@ -27,7 +27,7 @@ class MeanFaceNormalizer(NoNormalizer):
 class RidgeNormalizer(Normalizer):
     """One linear map for all poses. Its penalty is that of `noise` mm of noise on the inputs."""
 
-    def __init__(self, scheme: SchemeLike = "face39", noise: float = 0.5) -> None:
+    def __init__(self, scheme: SchemeLike = "face39", noise: float = 1.0) -> None:
         self.scheme = scheme
         self.noise = noise
 

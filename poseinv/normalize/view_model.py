@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import null_space
-from scipy.special import expit
+from scipy.special import chdtrc, expit
 
 from ..landmarks import flatten, to_complex, to_points
 from .prior import FacePrior, camera
@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     pose: np.ndarray  # (n, 2)
     levels: np.ndarray  # (n, levels): the posterior over NOISE_LEVELS
     misfit: np.ndarray  # (n,): χ² per degree of freedom
+    plausibility: np.ndarray  # (n,): the chance that a face would fit as badly
     suspect: np.ndarray  # (n,): the point that the others predict worst,
     surprise: np.ndarray  # its χ² over the misfit of the others,
     distance: np.ndarray  # and how far, in mm, it is from where they put it
@@ -100,6 +101,7 @@ class ViewModel:
             pose=self.pose + solved @ self.to_angles[:, :2],
             levels=levels,
             misfit=chi2 / freedom,
+            plausibility=chdtrc(freedom, chi2),
             suspect=suspect,
             surprise=worst / np.maximum((chi2 - worst) / (freedom - 2), 0.5),
             distance=np.hypot(miss[rows, 2 * suspect], miss[rows, 2 * suspect + 1]),

@@ -30,20 +30,12 @@ def _points(named: dict) -> pd.DataFrame:
     ).reset_index()
 
 
-def _peak(faces: Faces, expression: str) -> Faces:
-    """The first subject's strongest face with `expression`."""
-    found = faces[
-        (faces.label("subject") == faces.label("subject")[0]) & (faces.label("expression") == expression)
-    ]
-    return found[[found.label("intensity").argmax()]]
-
-
 def _rudovic(faces: Faces, size: str | Size, progress: bool) -> Iterator[Exhibit]:
     grid = experiments.run_pose_grid(faces, size, progress=progress)
     by_pose = tables.rmse_by_pose(grid)
     yield "rudovic-figure-2", "RMSE over the 247 test poses", by_pose, results.pose_maps(by_pose)
     train, test = experiments.folds(faces, size)[0]
-    happy, pairs = _peak(test, "happy").points, synthesize(train)
+    happy, pairs = test.peak("happy").points, synthesize(train)
     methods = experiments.standard_methods(faces.scheme).items()
     answers = {
         name: experiments.fit_pairs(method, pairs).predict(view(happy, (-45, -30)))[0]
@@ -97,7 +89,7 @@ def _rudovic(faces: Faces, size: str | Size, progress: bool) -> Iterator[Exhibit
 
 def _mccall(faces: Faces, size: str | Size) -> Iterator[Exhibit]:
     ten = faces.select("tps10")
-    peaks = {name: _peak(ten, name).points[0, :, :2] for name in ("neutral", *FIVE_EXPRESSIONS)}
+    peaks = {name: ten.peak(name).points[0, :, :2] for name in ("neutral", *FIVE_EXPRESSIONS)}
     yield (
         "mccall-figure-2",
         "Warp grids",
@@ -112,9 +104,6 @@ def _mccall(faces: Faces, size: str | Size) -> Iterator[Exhibit]:
     counts["pose"] = "pan " + counts["pan"].astype(str) + ", tilt " + counts["tilt"].astype(str)
     matrices = tables.confusion(
         counts.sort_values(["tilt", "pan"], key=abs, kind="stable"), ["pose", "method"]
-    )
-    matrices = matrices.sort_values(
-        "pose", key=lambda pose: pd.Series(pd.factorize(pose)[0], pose.index), kind="stable"
     )
     yield (
         "mccall-tables-1-to-4-confusion",
@@ -163,7 +152,7 @@ def write_figures(
     """Write each exhibit, and return their names. Finished folds are cached, so an interrupted run goes on."""
     origin, names = "synthetic faces" if data is None else Path(data).resolve().name, []
     for name, caption, table, figure in exhibits(experiments.load_faces(data), size, progress):
-        figure.suptitle(f"{caption}\nmeasured on {origin}", fontsize=10, parse_math=False)
+        figure.suptitle(f"{caption}\n(ours: on {origin})", fontsize=10, parse_math=False)
         table = table.assign(
             source=table.get("source", pd.Series(tables.OURS, table.index)).replace(
                 tables.OURS, f"measured on {origin}"

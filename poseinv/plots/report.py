@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections import Counter
 from html import escape
 from io import BytesIO
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -43,7 +42,7 @@ def over_time(rows: pd.DataFrame) -> Figure:
         x,
         rows[ordered].fillna(0).T,
         labels=[name[2:] for name in ordered],
-        colors=cycle(PALETTE),
+        colors=PALETTE,
         step="mid",
         linewidth=0,
     )

@@ -71,8 +71,8 @@ def leakage(table: pd.DataFrame) -> Figure:
 def confusions(table: pd.DataFrame, by: list[str], columns: int = 4) -> Figure:
     """A matrix for each group of a table from `tables.confusion`."""
     groups = table.groupby(by, sort=False)
-    classes = [name for name in EXPRESSIONS if name in set(table["expression"])]
-    classes += sorted(set(table["expression"]) - set(classes))
+    present = {*table["expression"], *table["predicted"]}
+    classes = [name for name in EXPRESSIONS if name in present] + sorted(present - set(EXPRESSIONS))
     figure, axes = panels(len(groups), columns, (2.6, 2.75), sharey=True)
     for axis, (names, rows) in zip(axes, groups):
         matrix = (
@@ -112,12 +112,12 @@ def wide(
     """A tidy table laid out for reading, as "mean ± half the 95% interval"."""
 
     def cell(mean: float, margin: float) -> str:
-        digits = 2 if table["mean"].max() < 20 or 0 < mean < 10 else 1
+        digits = 2 if table["mean"].max() < 20 else 1
         return f"{mean:.{digits}f}" + ("" if np.isnan(margin) else f" ± {margin:.{digits}f}")
 
     text = table.assign(text=list(map(cell, table["mean"], table.get("ci95", np.nan * table["mean"]))))
     laid_out = text.pivot(index=list(rows), columns=columns, values="text")
-    return laid_out.reindex(text.set_index(list(rows)).index.unique()).fillna("")
+    return laid_out.reindex(text.set_index(list(rows)).index.unique()).sort_index(axis=1).fillna("")
 
 
 def table_picture(laid_out: pd.DataFrame) -> Figure:

@@ -113,12 +113,12 @@ def pictures(images: Mapping[Any, np.ndarray], points: Sequence[np.ndarray] = ()
 
 
 def manifold(model: PoseManifold, X: np.ndarray, pose: np.ndarray) -> Figure:
-    """Faces in the first two dimensions of the manifold, coloured by pan and by tilt."""
+    """Faces on the manifold: dimensions 1 and 2 coloured by pan, and 1 and 3 coloured by tilt."""
     figure, axes = panels(2, size=(4.6, 3.2))
     some = np.random.default_rng(0).permutation(len(X))[:3000]
-    for axis, angle, name in zip(axes, pose[some].T, ("pan", "tilt")):
-        dots = axis.scatter(*model.transform(X[some])[:, :2].T, c=angle, s=3, rasterized=True)
-        axis.set(xlabel="LDA 1 (standard deviations)", ylabel="LDA 2 (standard deviations)")
+    for axis, angle, name, other in zip(axes, pose[some].T, ("pan", "tilt"), (1, 2)):
+        dots = axis.scatter(*model.transform(X[some])[:, [0, other]].T, c=angle, s=3, rasterized=True)
+        axis.set(xlabel="LDA 1 (standard deviations)", ylabel=f"LDA {other + 1} (standard deviations)")
         figure.colorbar(dots, label=f"{name} (degrees)")
     return figure
 

@@ -12,6 +12,7 @@ from .weights import weight_files
 
 _FINDER_SIDE, _MESH_SIDE = 128, 192  # the networks' input sizes
 _MARGIN = 1.5  # the mesh network expects a square this many times the size of the face
+_NEW_FACE = 5.0  # log odds that a new face needs; an ear can score 3
 _EYE_CORNERS = MESH_TO_IBUG[36], MESH_TO_IBUG[45]
 _ANCHORS = np.concatenate(
     [
@@ -83,19 +84,17 @@ class Detector:
             if any(other.square.holds(square) for other in known + found):
                 continue
             face = self.follow(image, square)
-            face = face and self.follow(
-                image, face.square
-            )  # its own square frames it better, and weeds out fakes
+            face = face and self.follow(image, face.square, _NEW_FACE)  # its own square frames it better
             if face and not any(other.square.holds(face.square) for other in known + found):
                 found.append(face)
         return found
 
-    def follow(self, image: np.ndarray, square: Square) -> Detection | None:
-        """The face in `square`, or None if there is none."""
+    def follow(self, image: np.ndarray, square: Square, log_odds: float = 0.0) -> Detection | None:
+        """The face in `square`, or None unless the network's `log_odds` of there being one are reached."""
         presence, mesh = sorted(
             _run(self._mesh, _crop(image, square, _MESH_SIDE) / np.float32(255)), key=np.size
         )
-        if presence[0] < 0:
+        if presence[0] < log_odds:
             return None
         z = square.centre + square.edge * (to_complex(mesh.reshape(-1, 3)[:, :2]) / _MESH_SIDE - (0.5 + 0.5j))
         direction = np.sign(z[_EYE_CORNERS[1]] - z[_EYE_CORNERS[0]])

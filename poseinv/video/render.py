@@ -13,7 +13,6 @@ from ..data.head import EYE, MOUTH, TEETH, load_head
 from ..landmarks import project, rotate
 
 _TEXELS, _SPAN = 512, 256.0  # the skin is painted on a square of this many texels and mm, seen from the front
-_SUPERSAMPLE = 2
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Scene:
     light: tuple[float, float, float] = (0.3, 0.4, 1.0)
     brightness: float = 1.0
     complexion: int = 0  # seeds the skin tone, brows and freckles
+    supersample: int = 2  # samples across a pixel; 1 is three times as fast, with jagged edges
 
 
 def render(
@@ -40,8 +40,10 @@ def render(
         + np.divide(scene.size, 2)
         + [0, 8 * scene.zoom]
     )
-    width, height = (_SUPERSAMPLE * side for side in scene.size)
-    where, corners, weights = _rasterise((pixels + 0.5) * _SUPERSAMPLE - 0.5, turned[:, 2], width, height)
+    width, height = (scene.supersample * side for side in scene.size)
+    where, corners, weights = _rasterise(
+        (pixels + 0.5) * scene.supersample - 0.5, turned[:, 2], width, height
+    )
 
     light = np.divide(scene.light, np.linalg.norm(scene.light))
     shade = 0.45 + 0.6 * np.clip(_normals(turned) @ light, 0, 1)
@@ -59,9 +61,13 @@ def render(
     image[where] = colour * shade[:, None]
     fine = image.reshape(height, width, 3)
     image = np.sum(
-        [fine[i::_SUPERSAMPLE, j::_SUPERSAMPLE] for i, j in np.ndindex(_SUPERSAMPLE, _SUPERSAMPLE)], axis=0
+        [
+            fine[i :: scene.supersample, j :: scene.supersample]
+            for i, j in np.ndindex(scene.supersample, scene.supersample)
+        ],
+        axis=0,
     )
-    return np.clip(image * (255 * scene.brightness / _SUPERSAMPLE**2), 0, 255).astype(np.uint8), pixels
+    return np.clip(image * (255 * scene.brightness / scene.supersample**2), 0, 255).astype(np.uint8), pixels
 
 
 def _rasterise(pixels: np.ndarray, depth: np.ndarray, width: int, height: int) -> tuple[np.ndarray, ...]:

@@ -1,0 +1,44 @@
+# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+SIZE ?= paper
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: lab test figures bench accuracy html notebooks
+
+lab: .venv/ready
+	$(BIN)/jupyter lab --config=notebooks/jupyter_config.json notebooks/00-tour.ipynb $(LAB_ARGS)
+
+test: .venv/ready-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2 --dist loadscope tests
+	$(BIN)/pytest -n 2 --dist loadscope --nbval-lax -v notebooks
+
+# DATA is a copy of BU-3DFE, Multi-PIE or CK+; without it, the embedded cohort.
+figures: .venv/ready
+	$(BIN)/poseinv figures --size $(SIZE) $(if $(DATA),--data "$(DATA)")
+
+# Here DATA is the folder of evaluation data that docs/results.md describes. It is optional.
+bench: .venv/ready-test .venv/ready-bench
+	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data "$(DATA)") $(ONLY)
+
+accuracy: .venv/ready
+	$(BIN)/python -m benchmarks.accuracy $(if $(DATA),"$(DATA)")
+
+html: .venv/ready
+	$(BIN)/python data_prep/export_course.py notebooks site
+
+notebooks: .venv/ready
+	$(BIN)/python data_prep/refresh_notebooks.py notebooks/*.ipynb
+
+.venv/ready: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[lab,video]"
+	$(BIN)/python -c "from poseinv.video.weights import weight_files; weight_files()"
+	touch $@
+
+.venv/ready-%: .venv/ready
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

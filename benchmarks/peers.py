@@ -1,0 +1,57 @@
+"""Other people's implementations of the same jobs, called as their documentation says."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from poseinv.video.opencv import cv2
+
+
+class Frontaliser:
+    """Vonikakis and Winkler's linear map (ICIP 2020), for one face (68, 2) with y up."""
+
+    def __init__(self, data: Path) -> None:
+        self._weights = np.load(data / "peers/vonikakis_weights.npy")
+
+    def __call__(self, face: np.ndarray) -> np.ndarray:
+        z = face @ [1, -1j]
+        z = z - z.mean()
+        z = z / z.std() / np.sign(z[42:48].mean() - z[36:42].mean())
+        return (np.concatenate([z.real, z.imag, [1]]) @ self._weights).reshape(2, -1).T * [1, -1]
+
+
+def gpy_model(X: np.ndarray, Y: np.ndarray) -> Any:
+    """GPy's regression with the kernel of equation 2."""
+    import GPy
+
+    d = X.shape[1]
+    kernel = (
+        GPy.kern.RBF(d, lengthscale=np.full(d, 30.0), ARD=True) + GPy.kern.Linear(d, 0.01) + GPy.kern.Bias(d)
+    )
+    return GPy.models.GPRegression(X, Y, kernel)
+
+
+def track_with_ecc(
+    frames: list[np.ndarray], points: np.ndarray, reach: int = 8, search: int = 8
+) -> np.ndarray:
+    """Follow each point with its own affine `cv2.findTransformECC`, on a crop around where it last was."""
+    first = cv2.cvtColor(frames[0], cv2.COLOR_RGB2GRAY)
+    templates = [cv2.getRectSubPix(first, (2 * reach + 1,) * 2, tuple(point)) for point in points]
+    linear, tracks = np.tile(np.eye(2), (len(points), 1, 1)), [points]
+    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3
+    for frame in frames[1:]:
+        grey, moved = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), tracks[-1].copy()
+        for at, template in enumerate(templates):
+            crop = cv2.getRectSubPix(grey, (2 * (reach + search) + 1,) * 2, tuple(moved[at]))
+            warp = np.column_stack([linear[at], reach + search - linear[at] @ [reach, reach]]).astype(
+                np.float32
+            )
+            try:
+                found = cv2.findTransformECC(template, crop, warp, cv2.MOTION_AFFINE, stop)[1]
+            except cv2.error:  # it did not converge, so the point stays
+                continue
+            linear[at], moved[at] = found[:, :2], moved[at] + found @ [reach, reach, 1] - reach - search
+            moved[at] = moved[at].clip(0, np.subtract(grey.shape[::-1], 1))
+        tracks.append(moved)
+    return np.array(tracks)
