@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SIZE ?= paper
+# The tests run two at a time, so each gets one BLAS thread.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: lab test figures bench accuracy html notebooks
@@ -13,8 +15,8 @@ test: .venv/ready-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n 2 --dist loadscope tests
-	$(BIN)/pytest -n 2 --dist loadscope --nbval-lax -v notebooks
+	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadscope tests
+	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist loadscope --nbval-lax -v notebooks
 
 # DATA is a copy of BU-3DFE, Multi-PIE or CK+; without it, the embedded cohort.
 figures: .venv/ready
@@ -36,6 +38,7 @@ notebooks: .venv/ready
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[lab,video]"
+	$(BIN)/jupyter labextension disable --level=sys_prefix @jupyterlab/apputils-extension:announcements
 	$(BIN)/python -c "from poseinv.video.weights import weight_files; weight_files()"
 	touch $@
 

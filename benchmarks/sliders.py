@@ -10,14 +10,13 @@ import numpy as np
 from tests.lab import NOTEBOOKS, open_lab
 
 # From a key press on the slider to the first frame after plotly has redrawn.
-_ONE_MOVE = """async ([explorer, key]) => {
-    const plot = explorer.querySelector('.js-plotly-plot'), handle = explorer.querySelector('.noUi-handle');
-    const drawn = new Promise((done, fail) => { plot.once('plotly_afterplot', done); setTimeout(fail, 20000); });
-    const start = performance.now();
-    handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
-    await drawn;
-    await new Promise(requestAnimationFrame);
-    return performance.now() - start;
+_WATCH = """explorer => {
+    let start;
+    window.moves = [];
+    explorer.addEventListener('keydown', () => start = performance.now(), true);
+    explorer.querySelector('.js-plotly-plot').on('plotly_afterplot', () =>
+        requestAnimationFrame(() => moves.push(performance.now() - start)));
+    explorer.querySelector('.noUi-handle').focus();
 }"""
 
 
@@ -28,14 +27,14 @@ def slider_times(pictures: Path | None = None) -> Iterator[tuple[str, float]]:
             continue
         with open_lab() as lab:
             for number, explorer in enumerate(lab.run(path.name).all(), 1):
-                name, times = f"{path.stem} {number}", []
+                name = f"{path.stem} {number}"
                 explorer.scroll_into_view_if_needed()
-                for move in range(24 if explorer.locator(".noUi-handle").count() else 0):
-                    time.sleep(0.15)
-                    key = ("ArrowRight", "ArrowLeft")[move // 4 % 2]
-                    times.append(lab.page.evaluate(_ONE_MOVE, [explorer.element_handle(), key]))
-                if times:
-                    yield name, float(np.median(times[4:])) / 1000
+                if explorer.locator(".noUi-handle").count():
+                    explorer.evaluate(_WATCH)
+                    for move in range(24):
+                        lab.page.keyboard.press(("ArrowRight", "ArrowLeft")[move // 4 % 2])
+                        time.sleep(0.3)
+                    yield name, float(np.median(lab.page.evaluate("moves")[4:])) / 1000
                 for theme in ("Dark", "Light") if pictures else ():
                     lab.command("apputils:change-theme", theme=f"JupyterLab {theme}")
                     time.sleep(3)

@@ -91,7 +91,7 @@ def open_lab():
             "JUPYTER_RUNTIME_DIR": f"{home}/run",
             "JUPYTER_TOKEN": token,
         }
-        server = subprocess.Popen(command, cwd=course, env=os.environ | own)
+        server = subprocess.Popen(command, cwd=course, env=os.environ | own, stderr=subprocess.DEVNULL)
         try:
             deadline = time.monotonic() + 60
             while not _listening(port):

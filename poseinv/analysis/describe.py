@@ -17,15 +17,12 @@ def describe(
     part: Part, model: AnalysisModel, own_neutral: np.ndarray | None, own_columns: list[str]
 ) -> pd.DataFrame:
     """Label and measure one chunk. `own_columns` are the user's, over all inputs."""
+    if own_neutral is not None:
+        part = part.refusing(part.ok & np.isnan(own_neutral[:, 0, 0]), NO_REFERENCE)
     scheme, table, ok = model.normalizer.scheme_, part.table, part.ok
     faces, classifier = part.frontal, model.classifier
     if own_neutral is not None:
-        unmatched = ok & np.isnan(own_neutral[:, 0, 0])
-        table, ok = table.assign(status=table["status"].mask(unmatched, NO_REFERENCE)), ok & ~unmatched
-        faces, classifier = (
-            relative_to(faces, own_neutral, model.neutral),
-            model.relative_classifier or classifier,
-        )
+        faces, classifier = relative_to(faces, own_neutral, model.neutral), model.relative_classifier or classifier
     classified = faces if classifier is model.relative_classifier else part.frontal
 
     probability = np.full((len(ok), len(classifier.classes_)), np.nan)

@@ -38,6 +38,12 @@ class Part(NamedTuple):
             np.concatenate(seen),
         )
 
+    def refusing(self, rows: np.ndarray, status: str) -> "Part":
+        """The same chunk, with `status` and no numbers in the masked `rows`."""
+        table = self.table.copy()
+        table.loc[rows, "status"], table.loc[rows, [*POSE_COLUMNS, *QUALITY_COLUMNS]] = status, np.nan
+        return self._replace(table=table, frontal=np.where(rows[:, None, None], np.nan, self.frontal))
+
     def column(self, name: str) -> pd.Series:
         """One of the user's columns in any letter case, or else one of ours."""
         for table in self.own, self.table:

@@ -30,7 +30,7 @@ class Outcome:
     """What the first pass made of one source. Its `parts` are in memory, or in files to keep memory flat."""
 
     parts: list[Part | Path] = field(default_factory=list)
-    own_columns: list[str] = field(default_factory=list)
+    own_columns: dict[str, None] = field(default_factory=dict)  # an ordered set
     n_rows: int = 0
     error: Exception | None = None
 
@@ -61,7 +61,8 @@ def first_pass(
 
     with tqdm(desc=name_of(source)[-40:], unit=" rows", leave=False, disable=not progress) as bar:
         for part in smooth(parts(), window) if window > 1 else parts():
-            outcome.own_columns, outcome.n_rows = list(part.own), outcome.n_rows + len(part.table)
+            outcome.own_columns |= dict.fromkeys(part.own)
+            outcome.n_rows += len(part.table)
             outcome.parts.append(part if spool is None else spool.with_suffix(f".{len(outcome.parts)}"))
             if spool is not None:
                 joblib.dump(part, outcome.parts[-1])

@@ -29,10 +29,11 @@ def ho_kashyap_steps(
     X: np.ndarray, signs: np.ndarray, rate: float = 0.9, tol: float = 1e-4
 ) -> Iterator[Step]:
     """Iterate on rows `X` (n, d), with a column of ±1 `signs` (n, planes) for each plane, until all have stopped."""
-    centre, scale = X.mean(axis=0), X.std(axis=0).max() or 1.0
+    centre, scale = X.mean(axis=0), X.std(axis=0)
+    scale[scale <= 1e-12 * np.abs(X).max()] = np.inf  # a constant column says nothing
     # Flipping the signs of rows does not change their pseudo-inverse, so one serves every plane.
     inverse = np.linalg.pinv(np.column_stack([(X - centre) / scale, np.ones(len(X))]), rtol=1e-9)
-    inverse[:-1] /= scale
+    inverse[:-1] /= scale[:, None]
     inverse[-1] -= centre @ inverse[:-1]
     rows, margins = np.column_stack([X, np.ones(len(X))]), np.ones(signs.shape)
     while True:

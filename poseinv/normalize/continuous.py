@@ -18,7 +18,7 @@ UPSIDE_DOWN, MIRRORED, OUT_OF_RANGE = "upside_down", "left_right_swapped", "pose
 
 _STEP, _LIMIT = 7.5, np.array([90, 75])  # degrees between view models, and the pan and tilt that they reach
 _POSE_MARGIN, _MAX_ROLL, _MIN_PLAUSIBILITY = 15, 120, 1e-9
-_MAX_MISPLACED, _SURPRISE, _MISPLACED_MM = 3, 32, 4  # a good point passes this χ² about once in a million
+_MAX_MISPLACED, _SURPRISE, _MISPLACED_MM = 3, 50, 4  # a good face passes both about once in 10,000
 _BATCH, _GAPPY_BATCH = 16384, 256
 
 

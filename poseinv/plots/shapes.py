@@ -20,10 +20,11 @@ def polyline(lines: np.ndarray) -> np.ndarray:
 
 
 def outline(points: np.ndarray, scheme: SchemeLike) -> np.ndarray:
-    """One face as a `polyline` of its edges and its unjoined points."""
+    """One face as a `polyline` of its edges, with a short dash for each unjoined point."""
     scheme = get_scheme(scheme)
-    alone = set(range(scheme.size)).difference(*scheme.edges)
-    return polyline(points[np.array([*scheme.edges, *((i, i) for i in alone)])])
+    alone = points[sorted(set(range(scheme.size)).difference(*scheme.edges)), None]
+    dashes = alone + np.outer([-0.7, 0.7], np.eye(points.shape[1])[0])
+    return polyline(np.concatenate([points[np.array(scheme.edges, int).reshape(-1, 2)], dashes]))
 
 
 def ellipses(points: np.ndarray, covariance: np.ndarray, coverage: float = 0.9) -> np.ndarray:

@@ -52,6 +52,7 @@ def _read_wide(table: Table, path: Path, options: Options) -> Iterator[Faces]:
             _parse_roles(dict(zip(roles, columns)), decimal),
             dict(zip(layout.own, columns[len(roles) :])),
         )
+        own = {name: cells for name, cells in own.items() if table.header[layout.own[name]] or any(cells)}
         status = np.array(
             [fault or (UNREADABLE if bad else OK) for (_, fault), bad in zip(chunk, unreadable)], object
         )

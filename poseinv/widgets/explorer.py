@@ -155,7 +155,12 @@ def slider(
     low: float, high: float, step: float, value: float, description: str = ""
 ) -> ipywidgets.FloatSlider:
     return ipywidgets.FloatSlider(
-        value, min=low, max=high, step=step, description=description, readout_format="g"
+        value,
+        min=low,
+        max=high,
+        step=step,
+        description=description,
+        readout_format=".0f" if step >= 1 else ".2f",
     )
 
 

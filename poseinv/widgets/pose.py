@@ -44,7 +44,7 @@ def posed(faces: Faces, expression: str, intensity: float) -> np.ndarray:
 
 def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
     """Where a new face falls among the training `pairs`, and the pose posterior that follows."""
-    shown = [0, 2]  # pan and tilt; the second dimension only bends with pan
+    shown = [0, 2]  # pan and tilt; the second dimension follows their product
     cloud = model.transform(pairs.X)[:, shown]
     centres = np.array([cloud[(pairs.pose == pose).all(axis=1)].mean(axis=0) for pose in model.poses_])
     x, y = (

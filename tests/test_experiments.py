@@ -1,0 +1,121 @@
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster, get_task_stream
+from numpy.testing import assert_allclose
+from scipy.stats import ttest_1samp
+
+import poseinv
+from poseinv import experiments
+from poseinv.analysis import run
+from poseinv.experiments import Size, cache, pose_grid
+from poseinv.normalize import MeanFaceNormalizer, RidgeNormalizer
+from poseinv.plots.gallery import write_figures
+
+from .conftest import wide_table
+
+TINY = Size(n_subjects=10, n_folds=1, every_intensity=False, sigmas=(0, 3), repeats=2)
+
+
+def test_folds_hold_each_subject_out_once(cohort):
+    splits = experiments.folds(cohort, "paper")
+    assert all(not set(train.label("subject")) & set(test.label("subject")) for train, test in splits)
+    assert sorted(np.concatenate([test.label("subject") for _, test in splits])) == sorted(
+        cohort.label("subject")
+    )
+
+
+def test_intervals_are_over_subjects_not_rows():
+    rows = pd.DataFrame({"method": "m", "subject": [0, 0, 0, 1, 2], "rmse": [1, 2, 3, 4, 9]})
+    ((mean, margin),) = experiments.summarise(rows, ["method"], "rmse")[["mean", "ci95"]].to_numpy()
+    assert_allclose([mean - margin, mean + margin], ttest_1samp([2, 4, 9], 0).confidence_interval())
+
+
+class Untouched:
+    def fit(self, X, frontal, pose):
+        pass
+
+    def predict(self, X):
+        return X
+
+
+def test_a_users_own_method_drops_in(known):
+    rows = experiments.run_pose_grid(known, TINY, {"mine": Untouched(), "mean": MeanFaceNormalizer()}).errors
+    mine, mean = (
+        rows.query("sigma == 0 and method == @name").groupby(["pan", "tilt"]).mean(numeric_only=True)
+        for name in ("mine", "mean")
+    )
+    assert len(mine) == 247 and mine.loc[(0, 0), "rmse"] < 1e-9 and mine.loc[(45, 30), "rmse"] > 8
+    assert mean["brow_height"].max() < 1e-9 < mine.loc[(45, 0), "brow_height"]
+
+
+def test_the_cache_is_keyed_on_data_parameters_and_source(pairs, monkeypatch):
+    fits, fit = [], RidgeNormalizer._fit
+    monkeypatch.setattr(RidgeNormalizer, "_fit", lambda *arguments: fits.append(fit(*arguments)))
+    for noise, data, expected in (
+        (0.7, pairs, 1),
+        (0.7, pairs[np.arange(len(pairs))], 1),
+        (0.8, pairs, 2),
+        (0.7, pairs[np.arange(99)], 3),
+    ):
+        experiments.fitted(RidgeNormalizer(noise=noise), data)
+        assert len(fits) == expected
+    monkeypatch.setattr(cache, "_source_digest", lambda: "edited")
+    experiments.fitted(RidgeNormalizer(noise=0.7), pairs)
+    assert len(fits) == 4
+
+
+def test_an_interrupted_run_goes_on_from_what_it_had_finished(known, monkeypatch):
+    started, answerer = [], pose_grid._answerer
+
+    def interrupted_once(name, *arguments):
+        started.append(name)
+        if started == ["first", "second"]:
+            raise KeyboardInterrupt
+        return answerer(name, *arguments)
+
+    monkeypatch.setattr(pose_grid, "_answerer", interrupted_once)
+    methods = {"first": MeanFaceNormalizer(), "second": RidgeNormalizer()}
+    with joblib.parallel_config(backend="sequential"):
+        with pytest.raises(KeyboardInterrupt):
+            experiments.run_pose_grid(known, TINY, methods)
+        assert set(experiments.run_pose_grid(known, TINY, methods).errors["method"]) == set(methods)
+    assert started == ["first", "second", "second"]
+
+
+def test_every_figure_and_table_is_written_with_its_source(tmp_path):
+    names = write_figures(tmp_path, TINY)
+    assert {f"rudovic-{name}" for name in ("figure-2", "figure-3", "table-1", "table-2", "table-3")} < set(
+        names
+    )
+    assert all(
+        (tmp_path / f"{name}.{kind}").stat().st_size > 500 for name in names for kind in ("png", "svg", "csv")
+    )
+    assert set(pd.read_csv(tmp_path / "rudovic-table-1.csv")["source"]) == {
+        "measured on synthetic faces",
+        "Rudovic et al., on BU-3DFE",
+    }
+
+
+def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(
+    pairs, known, pixels, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(run, "_WORTH_WORKERS", 0)
+    for number in range(3):
+        wide_table(pixels[number:]).to_csv(tmp_path / f"{number}.csv")
+    views = poseinv.synthesize(known.query("intensity in [0, 4]"), [(0, 0), (30, 0)]).views
+    jobs = [
+        lambda: experiments.fit_pairs(poseinv.CGPRNormalizer(), pairs).predict(pairs.X[:50]),
+        lambda: experiments.run_real_views(views, {"ridge": RidgeNormalizer()})["rmse"],
+        lambda: poseinv.analyze(tmp_path)["pan_deg"],
+    ]
+    expected = [job() for job in jobs]
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
+        for job, local in zip(jobs, expected):
+            with get_task_stream() as stream:
+                assert_allclose(job(), local, atol=1e-6)
+            assert stream.data
