@@ -1,7 +1,6 @@
 """Slider to paint, in Chromium, for every explorer. With a folder, also a picture of each in both themes."""
 
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,12 +31,12 @@ def slider_times(pictures: Path | None = None) -> Iterator[tuple[str, float]]:
                 if explorer.locator(".noUi-handle").count():
                     explorer.evaluate(_WATCH)
                     for move in range(24):
-                        lab.page.keyboard.press(("ArrowRight", "ArrowLeft")[move // 4 % 2])
-                        time.sleep(0.3)
+                        lab.page.keyboard.press(("PageDown", "PageUp")[move // 2 % 2])
+                        lab.page.wait_for_timeout(300)
                     yield name, float(np.median(lab.page.evaluate("moves")[4:])) / 1000
                 for theme in ("Dark", "Light") if pictures else ():
                     lab.command("apputils:change-theme", theme=f"JupyterLab {theme}")
-                    time.sleep(3)
+                    lab.page.wait_for_timeout(2500)
                     explorer.screenshot(path=f"{pictures}/{name} {theme}.png")
 
 

@@ -22,7 +22,10 @@ def describe(
     scheme, table, ok = model.normalizer.scheme_, part.table, part.ok
     faces, classifier = part.frontal, model.classifier
     if own_neutral is not None:
-        faces, classifier = relative_to(faces, own_neutral, model.neutral), model.relative_classifier or classifier
+        faces, classifier = (
+            relative_to(faces, own_neutral, model.neutral),
+            model.relative_classifier or classifier,
+        )
     classified = faces if classifier is model.relative_classifier else part.frontal
 
     probability = np.full((len(ok), len(classifier.classes_)), np.nan)

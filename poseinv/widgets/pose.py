@@ -71,7 +71,7 @@ def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
             {
                 "this face": xy(model.transform(seen).T[shown]),
                 "true pose": xy(np.array([[pan], [tilt]])),
-                posterior.name: {"marker.size": 3 + 32 * np.sqrt(chances)},
+                posterior.name: {"marker.size": (3 + 32 * np.sqrt(chances)).tolist()},
             },
         )
 
@@ -102,12 +102,12 @@ def normalisers(models: Mapping[str, Any], faces: Faces, hiding: bool = False) -
         if isinstance(model, ContinuousNormalizer):
             found = model.infer(seen)
             frontal, covariance = found.frontal[0], found.covariance[0]
-            said = f"pan {found.pose[0, 0]:.0f}°, tilt {found.pose[0, 1]:.0f}°, noise {found.noise[0]:.1f} mm, {found.status[0]}"
+            said = f"It infers pan {found.pose[0, 0]:.0f}°, tilt {found.pose[0, 1]:.0f}°, noise {found.noise[0]:.1f} mm, {found.status[0]}."
         else:
             (frontal,), (doubt,) = normalise(model, seen)
             covariance, said = (
                 np.tile(doubt**2 / 2 * np.eye(2), (scheme.size, 1, 1)),
-                f"±{doubt:.2f} mm" if doubt else "nothing",
+                f"It expects {doubt:.2f} mm." if doubt else "",
             )
         traces = {name: xy(np.empty((2, 0))) for name in ("truth", "answer", "90% region")}
         traces |= {"seen": xy(outline(seen[0], scheme)), "points": xy(seen[0].T)}
@@ -118,7 +118,7 @@ def normalisers(models: Mapping[str, Any], faces: Faces, hiding: bool = False) -
             "answer": xy(outline(frontal, scheme)),
             "90% region": xy(ellipses(frontal, covariance)),
         }
-        return Scene(f"RMSE {rmse(frontal, truth):.2f} mm. The method says of itself: {said}.", traces)
+        return Scene(f"RMSE {rmse(frontal, truth):.2f} mm. {said}", traces)
 
     controls = {
         "method": choice(list(models)),

@@ -1,0 +1,212 @@
+"""Timings of the library. Each function yields rows of (job, seconds, note)."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.interpolate import RBFInterpolator
+from scipy.linalg import lapack
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from threadpoolctl import threadpool_limits
+
+import poseinv
+from poseinv.data import Pairs
+from poseinv.experiments import fit_pairs
+from poseinv.experiments.splines import describe_clips
+from poseinv.landmarks import IBUG68, flatten
+from poseinv.normalize import Kernel, MarginalLikelihood
+from poseinv.video.clips import make_clip
+from poseinv.video.stream import ExpressionStream
+from poseinv.video.tracker import TemplateTracker
+
+from . import peers
+
+Row = tuple[str, float, str]
+SEED = 2027  # faces and clips that nothing was tuned on
+
+
+def best(work: Callable[[], Any], repeats: int = 3) -> float:
+    """The shortest of some runs, in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def beside(ours: float, name: str, theirs: float) -> Row:
+    return f"  {name}", theirs, f"{theirs / ours:.2f}x our time"
+
+
+def training(n_subjects: int = 40, scheme: str = "face39") -> Pairs:
+    return poseinv.synthesize(poseinv.make_cohort(n_subjects, random_state=SEED).select(scheme))
+
+
+def new_views(n: int, scheme: str = "face39", sigma: float = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Views at random poses, and their frontal truth."""
+    solid = np.resize(
+        poseinv.make_cohort(20, random_state=SEED + 1).select(scheme).points,
+        (n, poseinv.get_scheme(scheme).size, 3),
+    )
+    return poseinv.view(
+        solid, np.random.default_rng(SEED).uniform([-45, -30], [45, 30], (n, 2)), sigma
+    ), solid[..., :2]
+
+
+def _one_expert(pairs: Pairs, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    rows = (pairs.pose == poseinv.TRAIN_POSES[k]).all(axis=1)
+    X, Y = (
+        flatten(poseinv.align_similarity(faces, faces[0])) for faces in (pairs.X[rows], pairs.frontal[rows])
+    )
+    return X - X.mean(axis=0), Y - Y.mean(axis=0)
+
+
+def likelihood(data: Path | None) -> Iterator[Row]:
+    """One likelihood and gradient on one thread, at d = 78."""
+    for n_subjects in 4, 40:
+        X, Y = _one_expert(training(n_subjects))
+        kernel, ours, gpy = (
+            Kernel(1, 0.01, 1, 1, np.full(78, 30.0**-2)),
+            MarginalLikelihood(X, Y),
+            peers.gpy_model(X, Y),
+        )
+        K = np.asfortranarray(kernel(X, X) + np.eye(len(X)))
+        scikit = (
+            kernels.ConstantKernel() * kernels.RBF(np.full(78, 30.0))
+            + 0.01 * kernels.DotProduct()
+            + kernels.WhiteKernel()
+        )
+        theirs = GaussianProcessRegressor(scikit, optimizer=None).fit(X, Y)
+        with threadpool_limits(1):
+            seconds = best(partial(ours, kernel.log()), 20)
+            yield f"likelihood and gradient, N = {len(X)}", seconds, ""
+            floor = best(
+                partial(
+                    lambda K: lapack.dpotri(
+                        lapack.dpotrf(K, lower=True, clean=False)[0], lower=True, overwrite_c=True
+                    ),
+                    K,
+                ),
+                20,
+            )
+            yield "  Cholesky and inverse alone", floor, f"ours is {seconds / floor:.2f}x this floor"
+            yield beside(seconds, "GPy", best(partial(gpy._objective_grads, gpy.optimizer_array.copy()), 5))
+            yield beside(
+                seconds,
+                "scikit-learn",
+                best(partial(theirs.log_marginal_likelihood, scikit.theta, eval_gradient=True), 1),
+            )
+
+
+def _cgpr(n_subjects: int) -> Iterator[Row]:
+    pairs, model = training(n_subjects), poseinv.CGPRNormalizer()
+    yield (
+        f"CGPR fit, 34 experts, N = {25 * n_subjects}",
+        best(lambda: model.fit(pairs.X, pairs.frontal, pairs.pose), 1),
+        "workers' start-up included",
+    )
+    X, truth = new_views(5000, sigma=0)
+    yield (
+        "CGPR predict, 5000 faces",
+        best(lambda: model.predict(X), 1),
+        f"RMSE {-model.score(X, truth):.3f} mm",
+    )
+    yield "CGPR predict, 1 face", best(lambda: model.predict(X[:1]), 20), ""
+
+
+def cgpr(data: Path | None) -> Iterator[Row]:
+    yield from _cgpr(40)
+
+
+def cgpr_tenfold(data: Path | None) -> Iterator[Row]:
+    yield from _cgpr(400)
+
+
+def _gpy_expert(X: np.ndarray, Y: np.ndarray) -> float:
+    return best(partial(peers.gpy_model(X, Y).optimize, max_iters=60), 1)
+
+
+def cgpr_gpy(data: Path | None) -> Iterator[Row]:
+    """GPy fits two experts at once on two cores, which is a seventeenth of the job."""
+    pairs = training()
+    seconds = Parallel(2)(delayed(_gpy_expert)(*_one_expert(pairs, k)) for k in (0, 11))
+    yield (
+        "GPy, the same 34 experts at 60 iterations, N = 1000",
+        17 * float(np.mean(seconds)),
+        "17 times a measured pair",
+    )
+
+
+def continuous(data: Path | None) -> Iterator[Row]:
+    pairs, (X, _) = training(), new_views(100_000)
+    yield "continuous fit, 35,000 pairs", best(lambda: fit_pairs(poseinv.ContinuousNormalizer(), pairs)), ""
+    model = fit_pairs(poseinv.ContinuousNormalizer(), pairs)
+    gappy = np.where(np.random.default_rng(0).random((5000, 39, 1)) < 0.2, np.nan, X[:5000])
+    for name, work, faces, repeats in [
+        ("predict, first call", model.predict, X, 1),
+        ("predict", model.predict, X[:1], 200),
+        ("predict", model.predict, X[:1000], 5),
+        ("predict", model.predict, X, 3),
+        ("predict", model.predict, np.tile(X, (10, 1, 1)), 1),
+        ("infer", model.infer, X[:50_000], 2),
+        ("predict, a fifth hidden", model.predict, gappy, 2),
+    ]:
+        seconds = best(partial(work, faces), repeats)
+        yield f"continuous {name}, {len(faces):,} faces", seconds, f"{len(faces) / seconds:,.0f} faces/s"
+    if data:
+        faces, peer = new_views(20_000, "ibug68")[0], peers.Frontaliser(data)
+        for scheme in "face39", "ibug68":
+            model = fit_pairs(poseinv.ContinuousNormalizer(scheme), training(scheme=scheme))
+            seconds = best(partial(model.predict, IBUG68.take(faces, scheme).copy()))
+            yield f"continuous predict, {scheme}, 20,000 faces", seconds, ""
+            yield beside(
+                seconds, "Vonikakis and Winkler, face by face", best(lambda: [peer(face) for face in faces])
+            )
+
+
+def spline(data: Path | None) -> Iterator[Row]:
+    X = new_views(1_000_000, "tps10")[0]
+    ours = poseinv.ThinPlateSpline(X[0])
+    for n in 1, 100_000, len(X):
+        seconds = best(partial(ours.features, X[:n]), 5)
+        yield f"spline features, {n:,} faces", seconds, f"{n / seconds:,.0f} faces/s"
+    query, faces = np.random.default_rng(0).uniform(-60, 60, (400, 2)), X[:2000]
+    seconds = best(lambda: poseinv.ThinPlateSpline(X[0]).warp(faces, query))
+    yield "spline warp of 400 points, 2000 faces", seconds, ""
+    yield beside(
+        seconds, "SciPy, face by face", best(lambda: [RBFInterpolator(X[0], face)(query) for face in faces])
+    )
+    yield beside(
+        seconds,
+        "SciPy, all faces as one output",
+        best(lambda: RBFInterpolator(X[0], faces.swapaxes(0, 1))(query)),
+    )
+
+
+def tracker(data: Path | None) -> Iterator[Row]:
+    """Three clips of 300 frames at 320 x 240."""
+    classifier = poseinv.SplineClassifier().fit(*describe_clips([make_clip(pan=0, tilt=0)], 0.5))
+    for seed in range(SEED, SEED + 3):
+        frames, marks = map(list, zip(*make_clip(random_state=seed).frames()))
+        truth = IBUG68.take(np.array(marks), "tps10")
+        times = []
+        for name, track in ("tracker, 300 frames", _track), ("  cv2.findTransformECC", peers.track_with_ecc):
+            times.append(best(partial(track, frames, truth[0])))
+            error = np.linalg.norm(track(frames, truth[0]) - truth, axis=2)
+            yield (
+                name,
+                times[-1],
+                f"{times[-1] / times[0]:.2f}x our time, error {np.nanmean(error):.2f} px, {np.isnan(error).mean():.1%} lost",
+            )
+    seconds = best(lambda: list(ExpressionStream(classifier, truth[0]).run(frames)))
+    yield "whole stream, 300 frames", seconds, f"{300 / seconds:,.0f} frames/s"
+
+
+def _track(frames: list[np.ndarray], points: np.ndarray) -> np.ndarray:
+    following = TemplateTracker(frames[0], points)
+    return np.array([points, *map(following.update, frames[1:])])
