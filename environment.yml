@@ -19,6 +19,7 @@ dependencies:
   - pyarrow>=16
   - scikit-learn>=1.6
   - scipy>=1.13
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip:

@@ -31,18 +31,11 @@ def papers(faces: Faces) -> Iterator[Section]:
     for value in "rmse", "accuracy":
         yield (
             value,
-            wide(
-                summarise(grid.errors, ["method", "sigma", "poses"], value), ["poses", "sigma"], ("method",)
-            ),
+            wide(summarise(grid.errors, ["method", "sigma", "poses"], value), ["poses", "sigma"], ("method",)),
         )
-    drift = grid.errors.query("sigma == 0").groupby("method", sort=False)[
-        ["brow_height", "eye_opening", "mouth_width"]
-    ]
+    drift = grid.errors.query("sigma == 0").groupby("method", sort=False)[["brow_height", "eye_opening", "mouth_width"]]
     yield "pose leakage, mm", drift.mean().dropna()
-    yield (
-        "pose",
-        wide(tables.pose_accuracy(experiments.run_pose_accuracy(faces, SPLIT)), ["measure", "sigma"]),
-    )
+    yield ("pose", wide(tables.pose_accuracy(experiments.run_pose_accuracy(faces, SPLIT)), ["measure", "sigma"]))
     missing = experiments.run_missing(faces, SPLIT).query("expression != 'neutral'")
     yield "missing expression, six cases", missing.groupby("method", sort=False)[["rmse", "accuracy"]].mean()
     by_pose = summarise(experiments.run_spline_by_pose(faces, SPLIT), ["method", "pan", "tilt"], "accuracy")
@@ -84,17 +77,11 @@ def continuous(faces: Faces) -> Iterator[Section]:
     misplaced = X + 30 * (rng.random(X.shape[:2]).argsort(axis=1) == 0)[..., None] * to_points(
         np.exp(2j * np.pi * rng.random(X.shape[:2]))
     )
-    damaged = {
-        "whole": X,
-        "a fifth hidden": np.where(hidden[..., None], np.nan, X),
-        "one point 30 mm off": misplaced,
-    }
+    damaged = {"whole": X, "a fifth hidden": np.where(hidden[..., None], np.nan, X), "one point 30 mm off": misplaced}
     visible = {name: model.predict(views)[~hidden].reshape(len(X), -1, 2) for name, views in damaged.items()}
     yield (
         "rmse on visible points, σ = 1",
-        pd.Series(
-            {name: rmse(kept, truth[~hidden].reshape(kept.shape)).mean() for name, kept in visible.items()}
-        ),
+        pd.Series({name: rmse(kept, truth[~hidden].reshape(kept.shape)).mean() for name, kept in visible.items()}),
     )
     far = np.column_stack([rng.choice([-1, 1], len(X)) * rng.uniform(70, 90, len(X)), pose[:, 1]])
     bad = {
@@ -151,14 +138,10 @@ def real_faces(data: Path) -> Iterator[Section]:
     yield "default model, London landmarks", _default_on(poseinv.pair_views(inner))
     detector = Detector()
     found = [
-        detector.detect(next(iter(Footage(data / "london/photos" / name))).image)
-        for name in london.label("photo")
+        detector.detect(next(iter(Footage(data / "london/photos" / name))).image) for name in london.label("photo")
     ]
     yield "faces found in each London photo", pd.Series(map(len, found)).value_counts()
-    largest = np.array([max(faces, key=lambda face: abs(face.square.edge)).points for faces in found]) * [
-        1,
-        -1,
-    ]
+    largest = np.array([max(faces, key=lambda face: abs(face.square.edge)).points for faces in found]) * [1, -1]
     yield (
         "default model, London photos",
         _default_on(poseinv.pair_views(Faces(largest, london.labels).select("inner51"))),
@@ -181,16 +164,11 @@ def real_faces(data: Path) -> Iterator[Section]:
         -np.degrees(pd.read_csv(sweep, skipinitialspace=True)[["pose_Ry", "pose_Rx"]]),
     )
     ok = (ours["status"] == "ok").to_numpy()
-    agreement = {
-        name: ours[name].corr(theirs[column]) for name, column in zip(["pan_deg", "tilt_deg"], theirs)
-    }
+    agreement = {name: ours[name].corr(theirs[column]) for name, column in zip(["pan_deg", "tilt_deg"], theirs)}
     yield "head sweep, correlation with OpenFace", pd.Series(agreement | {"rows ok": ok.mean()})
     before = poseinv.measure(poseinv.read(sweep).points, IBUG68)[ok]
     after = ours.loc[ok, [f"{name}_mm" for name in before]].set_axis(before.columns, axis=1)
-    drift = {
-        name: pose_drift(values, theirs[ok].to_numpy())
-        for name, values in (("before", before), ("after", after))
-    }
+    drift = {name: pose_drift(values, theirs[ok].to_numpy()) for name, values in (("before", before), ("after", after))}
     yield "head sweep, drift with OpenFace's pose, mm", pd.DataFrame(drift)
 
 

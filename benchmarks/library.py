@@ -50,19 +50,14 @@ def training(n_subjects: int = 40, scheme: str = "face39") -> Pairs:
 def new_views(n: int, scheme: str = "face39", sigma: float = 1) -> tuple[np.ndarray, np.ndarray]:
     """Views at random poses, and their frontal truth."""
     solid = np.resize(
-        poseinv.make_cohort(20, random_state=SEED + 1).select(scheme).points,
-        (n, poseinv.get_scheme(scheme).size, 3),
+        poseinv.make_cohort(20, random_state=SEED + 1).select(scheme).points, (n, poseinv.get_scheme(scheme).size, 3)
     )
-    return poseinv.view(
-        solid, np.random.default_rng(SEED).uniform([-45, -30], [45, 30], (n, 2)), sigma
-    ), solid[..., :2]
+    return poseinv.view(solid, np.random.default_rng(SEED).uniform([-45, -30], [45, 30], (n, 2)), sigma), solid[..., :2]
 
 
 def _one_expert(pairs: Pairs, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
     rows = (pairs.pose == poseinv.TRAIN_POSES[k]).all(axis=1)
-    X, Y = (
-        flatten(poseinv.align_similarity(faces, faces[0])) for faces in (pairs.X[rows], pairs.frontal[rows])
-    )
+    X, Y = (flatten(poseinv.align_similarity(faces, faces[0])) for faces in (pairs.X[rows], pairs.frontal[rows]))
     return X - X.mean(axis=0), Y - Y.mean(axis=0)
 
 
@@ -87,9 +82,7 @@ def likelihood(data: Path | None) -> Iterator[Row]:
             yield f"likelihood and gradient, N = {len(X)}", seconds, ""
             floor = best(
                 partial(
-                    lambda K: lapack.dpotri(
-                        lapack.dpotrf(K, lower=True, clean=False)[0], lower=True, overwrite_c=True
-                    ),
+                    lambda K: lapack.dpotri(lapack.dpotrf(K, lower=True, clean=False)[0], lower=True, overwrite_c=True),
                     K,
                 ),
                 20,
@@ -108,14 +101,10 @@ def _cgpr(n_subjects: int) -> Iterator[Row]:
     yield (
         f"CGPR fit, 34 experts, N = {25 * n_subjects}",
         best(lambda: model.fit(pairs.X, pairs.frontal, pairs.pose), 1),
-        "workers' start-up included",
+        "",
     )
     X, truth = new_views(5000, sigma=0)
-    yield (
-        "CGPR predict, 5000 faces",
-        best(lambda: model.predict(X), 1),
-        f"RMSE {-model.score(X, truth):.3f} mm",
-    )
+    yield ("CGPR predict, 5000 faces", best(lambda: model.predict(X), 1), f"RMSE {-model.score(X, truth):.3f} mm")
     yield "CGPR predict, 1 face", best(lambda: model.predict(X[:1]), 20), ""
 
 
@@ -164,9 +153,7 @@ def continuous(data: Path | None) -> Iterator[Row]:
             model = fit_pairs(poseinv.ContinuousNormalizer(scheme), training(scheme=scheme))
             seconds = best(partial(model.predict, IBUG68.take(faces, scheme).copy()))
             yield f"continuous predict, {scheme}, 20,000 faces", seconds, ""
-            yield beside(
-                seconds, "Vonikakis and Winkler, face by face", best(lambda: [peer(face) for face in faces])
-            )
+            yield beside(seconds, "Vonikakis and Winkler, face by face", best(lambda: [peer(face) for face in faces]))
 
 
 def spline(data: Path | None) -> Iterator[Row]:
@@ -178,13 +165,9 @@ def spline(data: Path | None) -> Iterator[Row]:
     query, faces = np.random.default_rng(0).uniform(-60, 60, (400, 2)), X[:2000]
     seconds = best(lambda: poseinv.ThinPlateSpline(X[0]).warp(faces, query))
     yield "spline warp of 400 points, 2000 faces", seconds, ""
+    yield beside(seconds, "SciPy, face by face", best(lambda: [RBFInterpolator(X[0], face)(query) for face in faces]))
     yield beside(
-        seconds, "SciPy, face by face", best(lambda: [RBFInterpolator(X[0], face)(query) for face in faces])
-    )
-    yield beside(
-        seconds,
-        "SciPy, all faces as one output",
-        best(lambda: RBFInterpolator(X[0], faces.swapaxes(0, 1))(query)),
+        seconds, "SciPy, all faces as one output", best(lambda: RBFInterpolator(X[0], faces.swapaxes(0, 1))(query))
     )
 
 
@@ -198,11 +181,8 @@ def tracker(data: Path | None) -> Iterator[Row]:
         for name, track in ("tracker, 300 frames", _track), ("  cv2.findTransformECC", peers.track_with_ecc):
             times.append(best(partial(track, frames, truth[0])))
             error = np.linalg.norm(track(frames, truth[0]) - truth, axis=2)
-            yield (
-                name,
-                times[-1],
-                f"{times[-1] / times[0]:.2f}x our time, error {np.nanmean(error):.2f} px, {np.isnan(error).mean():.1%} lost",
-            )
+            quality = f"error {np.nanmean(error):.2f} px, {np.isnan(error).mean():.1%} lost"
+            yield name, times[-1], f"{times[-1] / times[0]:.2f}x our time, {quality}"
     seconds = best(lambda: list(ExpressionStream(classifier, truth[0]).run(frames)))
     yield "whole stream, 300 frames", seconds, f"{300 / seconds:,.0f} frames/s"
 

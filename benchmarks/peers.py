@@ -26,16 +26,15 @@ def gpy_model(X: np.ndarray, Y: np.ndarray) -> Any:
     import GPy
 
     d = X.shape[1]
-    kernel = (
-        GPy.kern.RBF(d, lengthscale=np.full(d, 30.0), ARD=True) + GPy.kern.Linear(d, 0.01) + GPy.kern.Bias(d)
-    )
+    kernel = GPy.kern.RBF(d, lengthscale=np.full(d, 30.0), ARD=True) + GPy.kern.Linear(d, 0.01) + GPy.kern.Bias(d)
     return GPy.models.GPRegression(X, Y, kernel)
 
 
-def track_with_ecc(
-    frames: list[np.ndarray], points: np.ndarray, reach: int = 8, search: int = 8
-) -> np.ndarray:
-    """Follow each point with its own affine `cv2.findTransformECC`, on a crop around where it last was."""
+def track_with_ecc(frames: list[np.ndarray], points: np.ndarray, reach: int = 12, search: int = 8) -> np.ndarray:
+    """Follow each point with its own affine `cv2.findTransformECC`, on a crop around where it last was.
+
+    Of reaches from 8 to 16, 12 gave it the least error.
+    """
     first = cv2.cvtColor(frames[0], cv2.COLOR_RGB2GRAY)
     templates = [cv2.getRectSubPix(first, (2 * reach + 1,) * 2, tuple(point)) for point in points]
     linear, tracks = np.tile(np.eye(2), (len(points), 1, 1)), [points]
@@ -44,9 +43,7 @@ def track_with_ecc(
         grey, moved = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), tracks[-1].copy()
         for at, template in enumerate(templates):
             crop = cv2.getRectSubPix(grey, (2 * (reach + search) + 1,) * 2, tuple(moved[at]))
-            warp = np.column_stack([linear[at], reach + search - linear[at] @ [reach, reach]]).astype(
-                np.float32
-            )
+            warp = np.column_stack([linear[at], reach + search - linear[at] @ [reach, reach]]).astype(np.float32)
             try:
                 found = cv2.findTransformECC(template, crop, warp, cv2.MOTION_AFFINE, stop)[1]
             except cv2.error:  # it did not converge, so the point stays

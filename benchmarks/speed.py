@@ -39,9 +39,7 @@ def watch(command: list[str], **options: object) -> tuple[float, float]:
     process = psutil.Popen([sys.executable, *command], **options)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(
-                peak, sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
-            )
+            peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children(recursive=True)]))
         with suppress(psutil.TimeoutExpired):
             process.wait(0.1)
     if process.returncode:
@@ -59,20 +57,10 @@ def _inputs(folder: Path) -> Iterator[tuple[str, Path, int]]:
 
     pixels = new_views(1000, "ibug68", 0.3)[0] * [2, -2] + 500
     for at, face in enumerate(pixels):
-        np.savetxt(
-            folder / f"{at}.pts", face, "%.2f", header="version: 1\nn_points: 68\n{", footer="}", comments=""
-        )
+        np.savetxt(folder / f"{at}.pts", face, "%.2f", header="version: 1\nn_points: 68\n{", footer="}", comments="")
     yield "one .pts file", folder / "0.pts", 1
     yield "a folder of .pts files", folder, len(pixels)
-    blocks = {
-        "eye_lmk_x": 280,
-        "x": 68,
-        "y": 68,
-        "X": 68,
-        "Y": 68,
-        "Z": 68,
-        "p": 89,
-    }  # 714 columns, as in OpenFace 2
+    blocks = {"eye_lmk_x": 280, "x": 68, "y": 68, "X": 68, "Y": 68, "Z": 68, "p": 89}  # 714 columns, as in OpenFace 2
     table = pd.DataFrame(
         np.random.default_rng(0).normal(0, 99, (1000, 709)),
         columns=[f"{name}_{i}" for name, n in blocks.items() for i in range(n)],
@@ -82,13 +70,9 @@ def _inputs(folder: Path) -> Iterator[tuple[str, Path, int]]:
     for n in 10_000, 100_000, 1_000_000:
         with (folder / "openface.csv").open("w") as file:
             file.write("frame, face_id, timestamp, confidence, success, " + lines[0])
-            file.writelines(
-                f"{row + 1}, 0, {row / 30:.3f}, 0.98, 1, {lines[1 + row % 1000]}" for row in range(n)
-            )
+            file.writelines(f"{row + 1}, 0, {row / 30:.3f}, 0.98, 1, {lines[1 + row % 1000]}" for row in range(n))
         yield "an OpenFace table", folder / "openface.csv", n
-    frames = [
-        cv2.resize(image, (640, 480)) for image, _ in make_clip(n_frames=100, random_state=SEED).frames()
-    ]
+    frames = [cv2.resize(image, (640, 480)) for image, _ in make_clip(n_frames=100, random_state=SEED).frames()]
     for n in 500, 5000:
         write_video((frames[at % 100] for at in range(n)), folder / "clip.mp4", 30)
         yield "a 640 x 480 video", folder / "clip.mp4", n
@@ -99,9 +83,7 @@ def commands() -> None:
     with TemporaryDirectory() as inputs, TemporaryDirectory() as outputs:
         for name, path, n in _inputs(Path(inputs)):
             seconds, peak = watch(["-m", "poseinv", "analyze", str(path), "-q", "-o", f"{outputs}/out.csv"])
-            report(
-                f"poseinv analyze, {name}, {n:,} rows", seconds, f"{n / seconds:,.0f} rows/s, {peak:.2f} GB"
-            )
+            report(f"poseinv analyze, {name}, {n:,} rows", seconds, f"{n / seconds:,.0f} rows/s, {peak:.2f} GB")
 
 
 def figures() -> None:

@@ -45,14 +45,9 @@ def displaced_people(
     """
     labels = rng.choice(EXPRESSIONS, n, p=SHARES)
     strength = rng.uniform(np.where(labels == "happy", WEAKEST_SMILE, WEAKEST_OTHER), STRONGEST)
-    motion = (
-        HEAD.vertices(units=strength[:, None] * [HEAD.styled(label, rng) for label in labels]) - HEAD.mean
-    )
+    motion = HEAD.vertices(units=strength[:, None] * [HEAD.styled(label, rng) for label in labels]) - HEAD.mean
     offset, response = random_field(n, smooth, rough, rng), random_field(n, gain, 0, rng)
-    rest = (
-        HEAD.vertices(rng.normal(0, 1.1, (n, len(HEAD.identity))))
-        + (offset + mirror(offset, SCHEME)) / 2**0.5
-    )
+    rest = HEAD.vertices(rng.normal(0, 1.1, (n, len(HEAD.identity)))) + (offset + mirror(offset, SCHEME)) / 2**0.5
     motion *= 1 + (response + response[:, list(SCHEME.mirror)]) / 2**0.5
     stretch = rng.normal(1, [0.01, 0.03, 0.06], (n, 1, 3))
     return rest * stretch, (rest + motion) * stretch, labels
@@ -64,9 +59,7 @@ def fit_normalizer(rendered: Path, rng: np.random.Generator) -> ContinuousNormal
         sets = [IBUG68.take(file[name], SCHEME) * [1, -1] for name in ("mesh468", "mesh478")]
     faces = displaced_people(len(pose), smooth=1.5, rough=1.2, gain=0, rng=rng)[1]
     sets.append(
-        np.stack(
-            [view(faces, angles, DETECTOR_NOISE, DISTANCE, rng) for angles in pose.swapaxes(0, 1)], axis=1
-        )
+        np.stack([view(faces, angles, DETECTOR_NOISE, DISTANCE, rng) for angles in pose.swapaxes(0, 1)], axis=1)
     )
     views, poses = np.concatenate(sets), np.concatenate([pose] * len(sets))
     frontal = np.broadcast_to(views[:, :1], views.shape)
@@ -89,16 +82,12 @@ def build(rendered: Path) -> AnalysisModel:
     neutral = reference.mean(axis=0)
     alone = FrontalSVM(SCHEME, C=1e-4, balance=0).fit(frontal, labels, degraded=(noisy, uncertainty))
     relative = FrontalSVM(SCHEME, C=1e-4, balance=0).fit(
-        relative_to(frontal, reference, neutral),
-        labels,
-        degraded=(relative_to(noisy, reference, neutral), uncertainty),
+        relative_to(frontal, reference, neutral), labels, degraded=(relative_to(noisy, reference, neutral), uncertainty)
     )
     return AnalysisModel(normalizer, alone, neutral, relative)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rendered", type=Path)
     save(build(parser.parse_args().rendered), DEFAULT_MODEL_FILE)

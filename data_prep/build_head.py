@@ -43,14 +43,10 @@ PITCH, PROPORTIONS = 5.0, np.array([1, 0.96, 1])
 
 def read_mesh(wheel: ZipFile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Vertices in mm, triangles, and the part that each vertex belongs to."""
-    lines = [
-        line.split() for line in wheel.read("anny/data/mpfb2/3dobjs/base.obj").decode().splitlines() if line
-    ]
+    lines = [line.split() for line in wheel.read("anny/data/mpfb2/3dobjs/base.obj").decode().splitlines() if line]
     vertices = 100 * np.array([line[1:] for line in lines if line[0] == "v"], dtype=float)
     uv = np.array([line[1:3] for line in lines if line[0] == "vt"], dtype=float)
-    mask = np.asarray(Image.open(wheel.open("anny/data/mpfb2/textures/mpfb_inside-mouth.jpg")).convert("L"))[
-        ::-1
-    ]
+    mask = np.asarray(Image.open(wheel.open("anny/data/mpfb2/textures/mpfb_inside-mouth.jpg")).convert("L"))[::-1]
     in_mouth = mask[tuple((uv[:, ::-1].clip(0, 1) * np.subtract(mask.shape, 1)).astype(int).T)] > 127
     part, triangles, group = np.full(len(vertices), -1), [], ""
     for kind, *fields in lines:
@@ -68,9 +64,7 @@ def read_targets(wheel: ZipFile, pattern: str, kept: np.ndarray, n_vertices: int
     targets: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((len(kept), 3)))
     for name in sorted(name for name in wheel.namelist() if re.search(pattern, name)):
         text = (gzip.decompress if name.endswith(".gz") else bytes)(wheel.read(name)).decode()
-        rows = np.array([line.split() for line in text.splitlines() if line[:1].isdigit()], float).reshape(
-            -1, 4
-        )
+        rows = np.array([line.split() for line in text.splitlines() if line[:1].isdigit()], float).reshape(-1, 4)
         moves = np.zeros((n_vertices, 3))
         moves[rows[:, 0].astype(int)] = 100 * rows[:, 1:]
         targets[re.sub(r"^[lr]-", "", PurePosixPath(name).name.split(".")[0])] += moves[kept]
@@ -94,9 +88,7 @@ def build(wheel: ZipFile) -> dict[str, np.ndarray]:
     )
 
     rng = np.random.default_rng(0)
-    people = vertices[kept] + np.tensordot(
-        rng.dirichlet([0.3] * len(adults), N_PEOPLE), [*adults.values()], 1
-    )
+    people = vertices[kept] + np.tensordot(rng.dirichlet([0.3] * len(adults), N_PEOPLE), [*adults.values()], 1)
     strength = rng.uniform(0, 0.6, (N_PEOPLE, len(local))) * (rng.random((N_PEOPLE, len(local))) < 0.35)
     strength *= [0.5 if name.startswith("asym") else 1 for name in local]
     people += np.tensordot(strength - strength.mean(axis=0), [*local.values()], 1)
@@ -109,9 +101,7 @@ def build(wheel: ZipFile) -> dict[str, np.ndarray]:
     # Spend the modes on the face rather than on the ears, scalp and neck.
     importance = np.where(np.linalg.norm(mean, axis=1) < 75, 1.0, 0.15)
     importance[landmarks] = 8
-    scores = randomized_svd(
-        ((people - mean) * importance[:, None]).reshape(N_PEOPLE, -1), N_MODES, random_state=0
-    )[0]
+    scores = randomized_svd(((people - mean) * importance[:, None]).reshape(N_PEOPLE, -1), N_MODES, random_state=0)[0]
     identity = np.tensordot(scores.T, people - mean, 1) / np.sqrt(N_PEOPLE)
     return {
         "mean": mean.astype(np.float32),

@@ -1,4 +1,7 @@
-"""Export the notebooks, with their saved figures, as a static site: `python data_prep/export_course.py notebooks site`."""
+"""Export the notebooks, with their saved figures, as a static site.
+
+python data_prep/export_course.py notebooks site
+"""
 
 import re
 import sys
@@ -12,14 +15,10 @@ from poseinv.files import written_whole
 
 def export(course: Path, site: Path) -> None:
     """One page for each notebook, with links between pages. The first is also the index."""
-    exporter = HTMLExporter(
-        exclude_input_prompt=True, exclude_output_prompt=True, require_js_url="", mermaid_js_url=""
-    )
+    exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True, require_js_url="", mermaid_js_url="")
     for at, path in enumerate(sorted(course.glob("*.ipynb"))):
         notebook = nbformat.read(path, as_version=4)
-        notebook.cells = [
-            cell for cell in notebook.cells if not cell.metadata.get("jupyter", {}).get("source_hidden")
-        ]
+        notebook.cells = [cell for cell in notebook.cells if not cell.metadata.get("jupyter", {}).get("source_hidden")]
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
                 cell.source = re.sub(r"\]\(([\w-]+)\.ipynb\)", r"](\1.html)", cell.source)

@@ -34,12 +34,7 @@ def photograph(first: int) -> dict[str, np.ndarray]:
         units = head.styled(label, rng) * rng.uniform(0.6, 1.2)
         across, above = rng.normal([0, 0.3], 0.3)
         scene = Scene(
-            (SIDE, SIDE),
-            0.75,
-            rng.uniform(500, 1500),
-            (across, above, 1),
-            rng.uniform(0.8, 1.1),
-            first + person,
+            (SIDE, SIDE), 0.75, rng.uniform(500, 1500), (across, above, 1), rng.uniform(0.8, 1.1), first + person
         )
         vertices = head.vertices(identity, units) * stretch
         for shot, angles in enumerate(pose[person]):
@@ -57,9 +52,7 @@ def label_with_mediapipe(pictures: np.ndarray) -> np.ndarray:
         source, result = Path(folder, "pictures.npy"), Path(folder, "points.npy")
         np.save(source, pictures)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "mediapipe==0.10.21"], check=True)
-        subprocess.run(
-            [python, Path(__file__).with_name("label_with_mediapipe.py"), source, result], check=True
-        )
+        subprocess.run([python, Path(__file__).with_name("label_with_mediapipe.py"), source, result], check=True)
         return np.load(result)[:, :, MESH_TO_IBUG]
 
 

@@ -24,9 +24,7 @@ def _parser() -> argparse.ArgumentParser:
         "--image-size", type=_image_size, metavar="WxH", help="for MediaPipe points saved as fractions"
     )
 
-    parser = argparse.ArgumentParser(
-        prog="poseinv", description="Read facial expressions while the head moves."
-    )
+    parser = argparse.ArgumentParser(prog="poseinv", description="Read facial expressions while the head moves.")
     commands = parser.add_subparsers(dest="command", required=True)
     analyze = commands.add_parser(
         "analyze",
@@ -35,40 +33,17 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exit code: 0 if every input was read, 1 if any failed, 2 for wrong arguments.",
     )
     add = analyze.add_argument
-    add(
-        "inputs",
-        nargs="+",
-        type=_source,
-        metavar="INPUT",
-        help="a file, a folder, or a camera index (Ctrl-C ends it)",
-    )
+    add("inputs", nargs="+", type=_source, metavar="INPUT", help="a file, a folder, or a camera index (Ctrl-C ends it)")
     add("-o", "--output", type=Path, required=True, metavar="OUT.csv")
     add("--model", type=Path, help="a model from 'poseinv train', in place of the default")
     add("--neutral", metavar="REF", help="each person's neutral face: 'first', COLUMN=VALUE, or a file")
-    add(
-        "--person",
-        metavar="COLUMN",
-        help="who each row is of, for --neutral (default: each face in each file)",
-    )
-    add(
-        "--smooth",
-        type=int,
-        default=1,
-        metavar="FRAMES",
-        help="average frontal landmarks over this many frames",
-    )
+    add("--person", metavar="COLUMN", help="who each row is of, for --neutral (default: each face in each file)")
+    add("--smooth", type=int, default=1, metavar="FRAMES", help="average frontal landmarks over this many frames")
     add("--report", type=Path, metavar="OUT.html", help="also write one offline page of pictures")
-    add(
-        "--overlay",
-        type=Path,
-        metavar="OUT.mp4",
-        help="also write the video with points, warp grid and label",
-    )
+    add("--overlay", type=Path, metavar="OUT.mp4", help="also write the video with points, warp grid and label")
     add("-q", "--quiet", action="store_true", help="no progress and no summary")
 
-    add = commands.add_parser(
-        "train", parents=[reading], help="fit a model to your own labelled rows"
-    ).add_argument
+    add = commands.add_parser("train", parents=[reading], help="fit a model to your own labelled rows").add_argument
     add("inputs", nargs="+", type=Path, metavar="INPUT", help="a landmark table, or a folder of them")
     add("-o", "--output", type=Path, required=True, metavar="MODEL.npz")
     add("--label", default="expression", metavar="COLUMN", help="the column to learn (default: %(default)s)")
@@ -78,21 +53,13 @@ def _parser() -> argparse.ArgumentParser:
         metavar="COLUMN",
         help="who each row is of; 'source' is its file (default: %(default)s)",
     )
-    add(
-        "--match",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="another column that paired views share",
-    )
+    add("--match", action="append", default=[], metavar="COLUMN", help="another column that paired views share")
 
     add = commands.add_parser("figures", help="regenerate the figures and tables of both papers").add_argument
     add("-o", "--output", type=Path, default=Path("figures"), metavar="FOLDER")
     add("--size", choices=["paper", "quick"], default="paper")
     add(
-        "--data",
-        type=Path,
-        help="a copy of BU-3DFE, Multi-PIE or CK+, or a cohort file (default: the embedded cohort)",
+        "--data", type=Path, help="a copy of BU-3DFE, Multi-PIE or CK+, or a cohort file (default: the embedded cohort)"
     )
     return parser
 

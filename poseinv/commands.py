@@ -25,12 +25,8 @@ def analyze(
 ) -> int:
     sources = expand(inputs)[0]
     targets = [path for path in (output, report, overlay) if path]
-    _refuse_overwriting(
-        targets, [*sources, options["model"], options["neutral"] and Path(options["neutral"])]
-    )
-    video = (
-        sources[0] if len(sources) == 1 and isinstance(sources[0], Path) and is_video(sources[0]) else None
-    )
+    _refuse_overwriting(targets, [*sources, options["model"], options["neutral"] and Path(options["neutral"])])
+    video = sources[0] if len(sources) == 1 and isinstance(sources[0], Path) and is_video(sources[0]) else None
     if overlay and not (video and overlay.suffix.lower() in (".mp4", ".mov", ".avi", ".mkv")):
         raise ValueError(
             f"{overlay}: --overlay turns one video file into an .mp4; give just that input, and that ending."
@@ -50,9 +46,7 @@ def analyze(
             raise analysis.failures[-1]
 
         def counted() -> Iterator[pd.DataFrame]:
-            with tqdm(
-                desc="writing", total=analysis.n_rows, unit=" rows", leave=False, disable=quiet or None
-            ) as bar:
+            with tqdm(desc="writing", total=analysis.n_rows, unit=" rows", leave=False, disable=quiet or None) as bar:
                 for _, table in analysis.tables():
                     statuses.update(table["status"].value_counts().to_dict())
                     labels.update(table["expression"].value_counts().to_dict())
@@ -70,9 +64,7 @@ def analyze(
         failed = f"; {len(analysis.failures)} failed" if analysis.failures else ""
         print(f"{output}: {analysis.n_rows} rows from {len(analysis.sources)} input(s){failed}")
         for title, counts in ("status", statuses), ("expression", labels):
-            print(
-                f"  {title}:", ", ".join(f"{name} {count}" for name, count in counts.most_common()) or "none"
-            )
+            print(f"  {title}:", ", ".join(f"{name} {count}" for name, count in counts.most_common()) or "none")
     return 1 if analysis.failures else 0
 
 
@@ -81,15 +73,9 @@ def train(inputs: list[Path], output: Path, **options: Any) -> int:
     result = training.train(inputs, **options)
     save(result.model, output)
     rows = result.held_out
-    print(
-        f"{output}: trained on {len(rows)} rows of {rows['subject'].nunique()} subjects",
-        *result.notes,
-        sep="\n  ",
-    )
+    print(f"{output}: trained on {len(rows)} rows of {rows['subject'].nunique()} subjects", *result.notes, sep="\n  ")
     commonest = rows["label"].value_counts(normalize=True).max()
-    print(
-        f"Accuracy on held-out subjects: {result.accuracy:.1%} (always the commonest label: {commonest:.1%})"
-    )
+    print(f"Accuracy on held-out subjects: {result.accuracy:.1%} (always the commonest label: {commonest:.1%})")
     print(pd.crosstab(rows["label"], rows["predicted"]).to_string())
     return 0
 
@@ -108,9 +94,7 @@ def _refuse_overwriting(targets: list[Path], inputs: Iterable[Source | None]) ->
     files = [path for path in inputs if isinstance(path, Path) and path.exists()]
     for target in targets:
         if target.exists() and any(map(target.samefile, files)):
-            raise ValueError(
-                f"{target}: it is one of the inputs, or in an input folder; write the output elsewhere."
-            )
+            raise ValueError(f"{target}: it is one of the inputs, or in an input folder; write the output elsewhere.")
 
 
 def _write_overlay(analysis: Analysis, video: Path, path: Path) -> None:

@@ -11,20 +11,7 @@ from platformdirs import user_cache_path
 PathLike = str | os.PathLike[str]
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
-VIDEO_SUFFIXES = {
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".avi",
-    ".mkv",
-    ".webm",
-    ".gif",
-    ".mpg",
-    ".mpeg",
-    ".mts",
-    ".wmv",
-    ".flv",
-}
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif", ".mpg", ".mpeg", ".mts", ".wmv", ".flv"}
 
 
 def cache_folder() -> Path:

@@ -2,23 +2,35 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 T = TypeVar("T")
 
 
 def run_all(
-    work: Callable[..., T], jobs: Iterable[Sequence[Any]], n_jobs: int, progress: str | None = None
+    work: Callable[..., T],
+    jobs: Iterable[Sequence[Any]],
+    n_jobs: int,
+    progress: str | None = None,
+    threads: bool = False,
 ) -> list[T]:
-    """`work(*job)` for each job, in order, with a bar titled `progress` if one is given."""
+    """`work(*job)` for each job, in order, with a bar titled `progress` if one is given.
+
+    `threads` suits work that is mostly LAPACK and has large results: nothing is started or copied.
+    """
     calls = [delayed(work)(*job) for job in jobs]
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), threadpool_limits(1) if threads else nullcontext():
         # joblib takes a worker that has held a large model for a leak, and replaces it. No job is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-        results = Parallel(n_jobs=n_jobs if len(calls) > 1 else 1, return_as="generator", max_nbytes=None)(
-            calls
-        )
+        results = Parallel(
+            n_jobs=n_jobs if len(calls) > 1 else 1,
+            return_as="generator",
+            max_nbytes=None,
+            prefer="threads" if threads else None,
+        )(calls)
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)

@@ -55,9 +55,7 @@ class ExpressionRecognizer(ClassifierMixin, BaseEstimator):
             raise ValueError("fit needs each view's frontal face; pass frontal= and pose=.")
         views, truth = np.asarray(X, dtype=np.float64), np.asarray(frontal, dtype=np.float64)
         check_rows(len(views), y=y, **({} if groups is None else {"groups": groups}))
-        self.normalizer_ = clone(self.normalizer or ContinuousNormalizer(), safe=False).fit(
-            views, truth, pose=pose
-        )
+        self.normalizer_ = clone(self.normalizer or ContinuousNormalizer(), safe=False).fit(views, truth, pose=pose)
         # A face counts once, however many views it has; one of them, at random, serves for calibration.
         order = np.random.default_rng(0).permutation(len(views))
         first = np.unique(flatten(truth), axis=0, return_index=True)[1]

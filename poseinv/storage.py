@@ -39,9 +39,7 @@ def save(model: Any, path: PathLike) -> None:
     arrays: dict[str, np.ndarray] = {}
     document = json.dumps({"format": "poseinv", "version": FORMAT_VERSION, "model": _encode(model, arrays)})
     with written_whole(path) as draft, ZipFile(draft, "w") as archive:
-        archive.writestr(
-            ZipInfo("model.json"), document
-        )  # ZipInfo has a fixed date, so equal models give equal files
+        archive.writestr(ZipInfo("model.json"), document)  # ZipInfo has a fixed date, so equal models give equal files
         for name, array in arrays.items():
             with archive.open(ZipInfo(name), "w") as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -53,9 +51,7 @@ def load(path: PathLike) -> Any:
     try:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise MemoryError(
-                    f"{path}: it unpacks to over {MAX_BYTES >> 30} GB, the limit; train a smaller model."
-                )
+                raise MemoryError(f"{path}: it unpacks to over {MAX_BYTES >> 30} GB, the limit; train a smaller model.")
             document = json.loads(archive.read("model.json"))
             if document["version"] <= FORMAT_VERSION:
                 return _decode(document["model"], archive)
@@ -99,13 +95,8 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         return {"table": _encode({name: value[name].to_numpy() for name in value}, arrays)}
     name = type(value).__name__
     if name not in _MODULES or type(value) is not _class(name):
-        raise TypeError(
-            f"A {name} cannot be saved; only poseinv's own models can. Save its arrays with numpy.savez."
-        )
-    return {
-        "class": name,
-        "state": _encode({key: item for key, item in vars(value).items() if key[0] != "_"}, arrays),
-    }
+        raise TypeError(f"A {name} cannot be saved; only poseinv's own models can. Save its arrays with numpy.savez.")
+    return {"class": name, "state": _encode({key: item for key, item in vars(value).items() if key[0] != "_"}, arrays)}
 
 
 def _decode(node: Any, archive: ZipFile) -> Any:

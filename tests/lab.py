@@ -35,16 +35,13 @@ class Lab:
         route.abort()
 
     def command(self, name, **arguments):
-        self.page.evaluate(
-            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, arguments]
-        )
+        self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, arguments])
 
     def run(self, notebook):
         """Open a notebook, run every cell, and return its explorers."""
         self.page.goto(f"{self._url}/lab/workspaces/{notebook[:2]}/tree/{notebook}?token={self._token}")
         self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'",
-            timeout=90_000,
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'", timeout=90_000
         )
         self.page.set_default_timeout(180_000)
         self.command("notebook:run-all-cells")
@@ -67,30 +64,12 @@ def open_lab():
         port, token = probe.getsockname()[1], secrets.token_hex()
     with TemporaryDirectory() as home:
         course = shutil.copytree(NOTEBOOKS, Path(home, "course"))
-        settings = Path(
-            home, "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-        )
+        settings = Path(home, "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings")
         settings.parent.mkdir(parents=True)
         settings.write_text('{"windowingMode": "none"}')  # so that cells below the fold exist
-        command = [
-            sys.executable,
-            "-m",
-            "jupyterlab",
-            f"--config={course / 'jupyter_config.json'}",
-            "--no-browser",
-        ]
-        command += [
-            "--ip=127.0.0.1",
-            f"--port={port}",
-            "--allow-root",
-            "--expose-app-in-browser",
-            "--log-level=ERROR",
-        ]
-        own = {
-            "JUPYTER_CONFIG_DIR": f"{home}/config",
-            "JUPYTER_RUNTIME_DIR": f"{home}/run",
-            "JUPYTER_TOKEN": token,
-        }
+        command = [sys.executable, "-m", "jupyterlab", f"--config={course / 'jupyter_config.json'}", "--no-browser"]
+        command += ["--ip=127.0.0.1", f"--port={port}", "--allow-root", "--expose-app-in-browser", "--log-level=ERROR"]
+        own = {"JUPYTER_CONFIG_DIR": f"{home}/config", "JUPYTER_RUNTIME_DIR": f"{home}/run", "JUPYTER_TOKEN": token}
         server = subprocess.Popen(command, cwd=course, env=os.environ | own, stderr=subprocess.DEVNULL)
         try:
             deadline = time.monotonic() + 60
@@ -99,11 +78,7 @@ def open_lab():
                 time.sleep(0.2)
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
-                yield Lab(
-                    browser.new_page(viewport={"width": 1280, "height": 800}),
-                    f"http://127.0.0.1:{port}",
-                    token,
-                )
+                yield Lab(browser.new_page(viewport={"width": 1280, "height": 800}), f"http://127.0.0.1:{port}", token)
         finally:
             server.terminate()
             server.wait(60)

@@ -32,9 +32,7 @@ def test_the_command_and_the_function_agree_with_the_truth(pixels, cohort, capsy
     assert main(["analyze", save(pixels), "-o", "out.csv"]) == 0
     written, returned = pd.read_csv("out.csv"), poseinv.analyze("in.csv")
     assert list(written) == list(returned) and "12 rows" in capsys.readouterr().out
-    assert list(written.filter(like="frontal_")) == [
-        f"frontal_{axis}_{i}" for axis in "xy" for i in range(17, 68)
-    ]
+    assert list(written.filter(like="frontal_")) == [f"frontal_{axis}_{i}" for axis in "xy" for i in range(17, 68)]
     assert_allclose(frontal(written), frontal(returned), atol=1e-3)
     assert poseinv.rmse(frontal(returned), cohort.points[:24:2, 17:, :2]).mean() < 1.5
     assert_allclose(written["pan_deg"], np.linspace(-30, 30, 12), atol=5)
@@ -43,20 +41,14 @@ def test_the_command_and_the_function_agree_with_the_truth(pixels, cohort, capsy
 
 def test_the_default_model_names_every_expression(cohort):
     strong = cohort.query("intensity in [0, 4]")
-    table = poseinv.analyze(
-        save(poseinv.view(strong.points, (25, 0)), truth=strong.label("expression")), y_up=True
-    )
+    table = poseinv.analyze(save(poseinv.view(strong.points, (25, 0)), truth=strong.label("expression")), y_up=True)
     recall = (table["expression"] == table["truth"]).groupby(table["truth"]).mean()
     assert len(recall) == 7 and recall.min() > 0.3 and recall.mean() > 0.65
 
 
 def test_a_doubtful_row_keeps_its_place_and_has_no_numbers(pixels, cohort):
     points = pixels.copy()
-    points[1], points[2], points[3] = (
-        np.nan,
-        points[2, ::-1],
-        poseinv.view(cohort.points[:1], (85, 0))[0] * [1, -1],
-    )
+    points[1], points[2], points[3] = (np.nan, points[2, ::-1], poseinv.view(cohort.points[:1], (85, 0))[0] * [1, -1])
     table = poseinv.analyze(save(points, trial=range(12)))
     assert table["status"][:5].tolist() == ["ok", "no_face", "not_a_face", "pose_out_of_range", "ok"]
     assert table.loc[1:3, "pan_deg":"frontal_y_67"].isna().all(axis=None) and table["trial"].tolist() == [
@@ -86,14 +78,9 @@ def test_a_file_with_no_usable_row_still_gives_its_rows(pixels):
 
 
 def test_own_columns_pass_through_as_text(pixels, tmp_path):
-    notes = ["=1+1", "@SUM(A1)", "-5", "007", 'a,"b"\nc', "<script>alert(1)</script>", "NA", "é$x$"] + [
-        ""
-    ] * 4
+    notes = ["=1+1", "@SUM(A1)", "-5", "007", 'a,"b"\nc', "<script>alert(1)</script>", "NA", "é$x$"] + [""] * 4
     save(pixels, "<b>.csv", note=notes, expression="mine", status="s", input_status="t")
-    assert (
-        main(["analyze", "<b>.csv", save(pixels[:1], other="x"), "-o", "out.csv", "--report", "out.html"])
-        == 0
-    )
+    assert main(["analyze", "<b>.csv", save(pixels[:1], other="x"), "-o", "out.csv", "--report", "out.html"]) == 0
     table = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
     assert table["note"].tolist() == ["'=1+1", "'@SUM(A1)", *notes[2:], ""]
     assert table.iloc[0, -4:].to_dict() == {
@@ -103,12 +90,7 @@ def test_own_columns_pass_through_as_text(pixels, tmp_path):
         "other": "",
     }
     page = (tmp_path / "out.html").read_text()
-    assert (
-        "&lt;b&gt;.csv" in page
-        and "<b>.csv" not in page
-        and page.count("data:image/png") == 3
-        and "://" not in page
-    )
+    assert "&lt;b&gt;.csv" in page and "<b>.csv" not in page and page.count("data:image/png") == 3 and "://" not in page
 
 
 def test_one_bad_file_is_reported_and_the_rest_are_finished(pixels, capsys):
@@ -153,26 +135,19 @@ def test_smoothing_is_a_centred_mean_for_each_face_across_chunks(pixels, monkeyp
     monkeypatch.setattr(tables, "CHUNK", 5)
     save(pixels, frame=np.arange(12) // 2, face_id=np.arange(12) % 2)
     raw = pd.DataFrame(frontal(poseinv.analyze("in.csv")).reshape(12, -1))
-    expected = (
-        raw.groupby(np.arange(12) % 2).rolling(3, center=True, min_periods=1).mean().droplevel(0).sort_index()
-    )
+    expected = raw.groupby(np.arange(12) % 2).rolling(3, center=True, min_periods=1).mean().droplevel(0).sort_index()
     assert_allclose(frontal(poseinv.analyze("in.csv", smooth=3)).reshape(12, -1), expected, atol=1e-9)
 
 
 def test_smoothing_stops_where_an_id_passes_to_another_person(pixels):
     save(pixels[[0, 0, 11, 11]] + np.array([0, 0, 600, 600])[:, None, None])
-    assert_allclose(
-        frontal(poseinv.analyze("in.csv", smooth=3)), frontal(poseinv.analyze("in.csv")), atol=1e-9
-    )
+    assert_allclose(frontal(poseinv.analyze("in.csv", smooth=3)), frontal(poseinv.analyze("in.csv")), atol=1e-9)
 
 
 def test_each_persons_neutral_face_improves_the_labels(cohort):
     faces = cohort.query("intensity in [0, 3]")[1:]  # the first person has lost their neutral face
     save(faces.points[..., :2] * [1, -1], Who=faces.label("subject"), expression=faces.label("expression"))
-    plain, relative = (
-        poseinv.analyze("in.csv"),
-        poseinv.analyze("in.csv", neutral="expression=Neutral", person="who"),
-    )
+    plain, relative = (poseinv.analyze("in.csv"), poseinv.analyze("in.csv", neutral="expression=Neutral", person="who"))
     assert relative["status"].tolist() == ["no_neutral_reference"] * 6 + ["ok"] * 203
     assert relative.loc[:5, "pan_deg":"frontal_y_67"].isna().all(axis=None)
     accuracy = [(table["expression"] == table["input_expression"])[6:].mean() for table in (plain, relative)]
@@ -180,9 +155,7 @@ def test_each_persons_neutral_face_improves_the_labels(cohort):
 
 
 def test_the_neutral_face_can_be_the_first_row_or_a_file(pixels):
-    first, given = (
-        poseinv.analyze(save(pixels), neutral=rule) for rule in ("first", save(pixels[:1], "rest.csv"))
-    )
+    first, given = (poseinv.analyze(save(pixels), neutral=rule) for rule in ("first", save(pixels[:1], "rest.csv")))
     assert first["intensity"][0] < 1e-12 < first["intensity"][1]
     assert_allclose(given["intensity"], first["intensity"], atol=1e-12)
 
@@ -208,9 +181,7 @@ def test_training_on_ones_own_labels(paired, cohort, capsys):
 def test_training_accuracy_is_on_people_it_has_not_seen(cohort):
     faces = cohort.query("intensity in [0, 1]")
     label = np.random.default_rng(0).permutation(30)[faces.label("subject")] % 2  # only identity predicts it
-    result = poseinv.train(
-        save(faces.points[..., :2], subject=faces.label("subject"), expression=label), y_up=True
-    )
+    result = poseinv.train(save(faces.points[..., :2], subject=faces.label("subject"), expression=label), y_up=True)
     assert (
         result.accuracy
         < 0.7
@@ -232,9 +203,4 @@ def test_tables_need_no_opencv_and_photos_say_that_they_do(pixels):
         text=True,
     )
     (line,) = run.stderr.splitlines()
-    assert (
-        run.returncode == 1
-        and "a.jpg" in line
-        and "video extra" in line
-        and len(pd.read_csv("out.csv")) == 12
-    )
+    assert run.returncode == 1 and "a.jpg" in line and "video extra" in line and len(pd.read_csv("out.csv")) == 12

@@ -25,12 +25,7 @@ def test_conditioning_matches_the_textbook_formula(hide, continuous, new):
     view = to_complex((A @ mean).reshape(-1, 2))
     turns = np.array([(camera(pose + step, 39) - camera(pose - step, 39)) @ mean for step in np.eye(2) / 2])
     free = flatten(to_points(np.array([50 + 0 * view, 50j + 0 * view, view, 1j * view])))
-    C = (
-        A @ covariance @ A.T
-        + 15**2 * turns.T @ turns
-        + 1e3 * free.T @ free
-        + NOISE_LEVELS[level] ** 2 * np.eye(78)
-    )
+    C = A @ covariance @ A.T + 15**2 * turns.T @ turns + 1e3 * free.T @ free + NOISE_LEVELS[level] ** 2 * np.eye(78)
     hidden = np.isin(np.arange(39), hide)
     seen = np.repeat(~hidden, 2)
     gain = np.linalg.solve(C[seen][:, seen], (A @ covariance[:, :78])[seen]).T
@@ -39,9 +34,7 @@ def test_conditioning_matches_the_textbook_formula(hide, continuous, new):
     centred = (view - view[~hidden].mean()) * ~hidden
     aligned = to_points(z * np.vdot(centred, centred) / np.vdot(centred, z) - centred).ravel()
 
-    frontal, _, _, blocks = model.condition(
-        z[None], hidden[None] if hide else None, np.eye(15)[[level]], full=True
-    )
+    frontal, _, _, blocks = model.condition(z[None], hidden[None] if hide else None, np.eye(15)[[level]], full=True)
     assert_allclose(frontal[0], mean[:78] + gain @ aligned[seen], atol=1e-4)
     expected = covariance[:78, :78] - gain @ (A @ covariance[:, :78])[seen]
     assert_allclose(blocks[0], [expected[i : i + 2, i : i + 2] for i in range(0, 78, 2)], atol=1e-4)
@@ -55,11 +48,7 @@ def test_error_pose_noise_and_ellipses(sigma, worst, continuous, new, poses):
     assert rmse(found.frontal, truth).mean() < worst and (found.status == "ok").mean() >= 0.99
     assert np.abs(found.pose - poses).mean() < 2 + sigma / 2 and abs(found.noise.mean() - sigma) < 0.25
     miss = poseinv.align_similarity(truth, found.frontal) - found.frontal
-    assert (
-        0.84
-        < (np.einsum("nla,nlab,nlb->nl", miss, np.linalg.inv(found.covariance), miss) < 4.605).mean()
-        < 0.95
-    )
+    assert 0.84 < (np.einsum("nla,nlab,nlb->nl", miss, np.linalg.inv(found.covariance), miss) < 4.605).mean() < 0.95
 
 
 @given(st.floats(-100, 100))
@@ -78,10 +67,7 @@ def test_hidden_points_are_filled_in_with_wider_ellipses(continuous, new, poses)
     X, truth = poseinv.view(new.points, poses, 1), new.points[..., :2]
     hidden = np.random.default_rng(0).random(X.shape[:2]) < 0.2
     whole, gappy = continuous.infer(X), continuous.infer(np.where(hidden[..., None], np.nan, X))
-    assert (
-        rmse(gappy.frontal, truth).mean() < 1.2 * rmse(whole.frontal, truth).mean()
-        and gappy.ignored[hidden].all()
-    )
+    assert rmse(gappy.frontal, truth).mean() < 1.2 * rmse(whole.frontal, truth).mean() and gappy.ignored[hidden].all()
     wider = np.linalg.det(gappy.covariance) / np.linalg.det(whole.covariance)
     assert wider[hidden].mean() > wider[~hidden].mean() > 1
 
@@ -128,9 +114,7 @@ def test_an_unusable_face_has_a_status_or_an_error(value, continuous, new):
 
 def test_frontal_views_alone_are_refused(known):
     with pytest.raises(ValueError, match="Too few examples are turned"):
-        poseinv.ContinuousNormalizer().fit(
-            known.points[..., :2], known.points[..., :2], np.zeros((len(known), 2))
-        )
+        poseinv.ContinuousNormalizer().fit(known.points[..., :2], known.points[..., :2], np.zeros((len(known), 2)))
 
 
 def test_probabilities_are_calibrated_and_soften(known, new, poses):

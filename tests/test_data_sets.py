@@ -11,9 +11,7 @@ from poseinv.plots.gallery import exhibits
 
 
 def resample(line, n):
-    return np.column_stack(
-        [np.interp(np.linspace(0, len(line) - 1, n), range(len(line)), axis) for axis in line.T]
-    )
+    return np.column_stack([np.interp(np.linspace(0, len(line) - 1, n), range(len(line)), axis) for axis in line.T])
 
 
 def as_83_points(face):
@@ -33,28 +31,18 @@ def as_83_points(face):
 def test_bu3dfe_in_any_axes(axes, cohort, tmp_path):
     for name, face in ("F0012_HA04WH", cohort.points[16]), ("F0012_NE00WH", cohort.points[0]):
         np.savetxt(
-            tmp_path / f"{name}_F3D.bnd",
-            np.column_stack([range(83), as_83_points(face) @ axes + 40]),
-            delimiter="\t",
+            tmp_path / f"{name}_F3D.bnd", np.column_stack([range(83), as_83_points(face) @ axes + 40]), delimiter="\t"
         )
     faces = poseinv.read(tmp_path)
     assert faces.labels.to_numpy().tolist() == [["F0012", "happy", 4], ["F0012", "neutral", 0]]
     truth = cohort[[16, 0]].select("face39").points
-    assert (
-        poseinv.rmse(poseinv.view(faces.select("face39").points, (30, 0)), poseinv.view(truth, (30, 0))).max()
-        < 2.5
-    )
+    assert poseinv.rmse(poseinv.view(faces.select("face39").points, (30, 0)), poseinv.view(truth, (30, 0))).max() < 2.5
 
 
 def test_multipie_gives_table_3_whichever_way_its_cameras_count(cohort, tmp_path):
     for subject in range(10):
         person = cohort.query("subject == @subject")
-        for take, expression in (
-            ("01_01", "neutral"),
-            ("01_02", "happy"),
-            ("02_02", "surprise"),
-            ("03_03", "disgust"),
-        ):
+        for take, expression in (("01_01", "neutral"), ("01_02", "happy"), ("02_02", "surprise"), ("03_03", "disgust")):
             for camera, pan in ("051", 0), ("050", -15), ("041", -30), ("190", -45):
                 points = poseinv.view(person.peak(expression).points, (pan, 0), 0.5)[0] * [1, -1] + 200
                 savemat(tmp_path / f"{subject:03}_{take}_{camera}_07_lm.mat", {"pts": points})
@@ -70,17 +58,8 @@ def test_multipie_gives_table_3_whichever_way_its_cameras_count(cohort, tmp_path
 
 def test_ckplus_gives_table_5(cohort, tmp_path):
     for subject in range(10):
-        for code, expression in (
-            (1, "angry"),
-            (3, "disgust"),
-            (5, "happy"),
-            (6, "sad"),
-            (7, "surprise"),
-            (4, "fear"),
-        ):
-            frames = cohort.query("subject == @subject and expression in ['neutral', @expression]").points[
-                ..., :2
-            ]
+        for code, expression in ((1, "angry"), (3, "disgust"), (5, "happy"), (6, "sad"), (7, "surprise"), (4, "fear")):
+            frames = cohort.query("subject == @subject and expression in ['neutral', @expression]").points[..., :2]
             sequence = f"S{subject:03}/{code:03}"
             for folder in "Landmarks", "Emotion":
                 (tmp_path / folder / sequence).mkdir(parents=True)

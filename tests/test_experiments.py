@@ -21,9 +21,7 @@ TINY = Size(n_subjects=10, n_folds=1, every_intensity=False, sigmas=(0, 3), repe
 def test_folds_hold_each_subject_out_once(cohort):
     splits = experiments.folds(cohort, "paper")
     assert all(not set(train.label("subject")) & set(test.label("subject")) for train, test in splits)
-    assert sorted(np.concatenate([test.label("subject") for _, test in splits])) == sorted(
-        cohort.label("subject")
-    )
+    assert sorted(np.concatenate([test.label("subject") for _, test in splits])) == sorted(cohort.label("subject"))
 
 
 def test_intervals_are_over_subjects_not_rows():
@@ -86,21 +84,15 @@ def test_an_interrupted_run_goes_on_from_what_it_had_finished(known, monkeypatch
 
 def test_every_figure_and_table_is_written_with_its_source(tmp_path):
     names = write_figures(tmp_path, TINY)
-    assert {f"rudovic-{name}" for name in ("figure-2", "figure-3", "table-1", "table-2", "table-3")} < set(
-        names
-    )
-    assert all(
-        (tmp_path / f"{name}.{kind}").stat().st_size > 500 for name in names for kind in ("png", "svg", "csv")
-    )
+    assert {f"rudovic-{name}" for name in ("figure-2", "figure-3", "table-1", "table-2", "table-3")} < set(names)
+    assert all((tmp_path / f"{name}.{kind}").stat().st_size > 500 for name in names for kind in ("png", "svg", "csv"))
     assert set(pd.read_csv(tmp_path / "rudovic-table-1.csv")["source"]) == {
         "measured on synthetic faces",
         "Rudovic et al., on BU-3DFE",
     }
 
 
-def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(
-    pairs, known, pixels, tmp_path, monkeypatch
-):
+def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(pairs, known, pixels, tmp_path, monkeypatch):
     monkeypatch.setattr(run, "_WORTH_WORKERS", 0)
     for number in range(3):
         wide_table(pixels[number:]).to_csv(tmp_path / f"{number}.csv")
@@ -111,9 +103,7 @@ def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(
         lambda: poseinv.analyze(tmp_path)["pan_deg"],
     ]
     expected = [job() for job in jobs]
-    cluster = LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
         for job, local in zip(jobs, expected):
             with get_task_stream() as stream:

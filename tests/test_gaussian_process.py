@@ -32,9 +32,7 @@ def test_mean_and_variance_match_scikit_learn(extra):
 
 
 def test_predict_is_the_posterior_mean():
-    assert_allclose(
-        GaussianProcess(KERNEL).fit(X, Y).predict(QUERY), oracle().predict(QUERY), rtol=0, atol=1e-8
-    )
+    assert_allclose(GaussianProcess(KERNEL).fit(X, Y).predict(QUERY), oracle().predict(QUERY), rtol=0, atol=1e-8)
 
 
 def test_likelihood_and_gradient_match_scikit_learn():
@@ -67,6 +65,4 @@ def test_inducing_points_match_the_dense_nystrom_formula():
     mean, variance = sparse.posterior(QUERY)
     assert len(Z) == 40
     assert_allclose(mean, cross @ np.linalg.solve(noisy, Y), atol=1e-6)
-    assert_allclose(
-        variance, KERNEL.diagonal(QUERY) - np.diag(cross @ np.linalg.solve(noisy, cross.T)), atol=1e-6
-    )
+    assert_allclose(variance, KERNEL.diagonal(QUERY) - np.diag(cross @ np.linalg.solve(noisy, cross.T)), atol=1e-6)

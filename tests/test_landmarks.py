@@ -9,18 +9,7 @@ from scipy.spatial.transform import Rotation
 
 import poseinv
 from poseinv.data.head import HEAD_FILE, load_head
-from poseinv.landmarks import (
-    IBUG68,
-    SCHEMES,
-    Faces,
-    Scheme,
-    align_affine,
-    guess_pose,
-    mirror,
-    rmse,
-    rotate,
-    rotation,
-)
+from poseinv.landmarks import IBUG68, SCHEMES, Faces, Scheme, align_affine, guess_pose, mirror, rmse, rotate, rotation
 
 FACE = load_head().mean[load_head().landmarks]
 pans, tilts = st.floats(-85, 85), st.floats(-60, 60)

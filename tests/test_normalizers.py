@@ -51,16 +51,9 @@ def test_answers_are_centred_upright_and_in_mm(name, models, known):
 
 def test_methods_rank_as_they_should_at_an_unseen_pose(models, new):
     error = {
-        name: -model.score(poseinv.view(new.points, (21, -6)), new.points[..., :2])
-        for name, model in models.items()
+        name: -model.score(poseinv.view(new.points, (21, -6)), new.points[..., :2]) for name, model in models.items()
     }
-    assert (
-        error["continuous"]
-        < error["CGPR"]
-        < 0.9 * error["GPR"]
-        < error["mean face"]
-        < error["no normalisation"]
-    )
+    assert error["continuous"] < error["CGPR"] < 0.9 * error["GPR"] < error["mean face"] < error["no normalisation"]
     assert error["3D-PDM"] < error["2D-PDM"] < error["no normalisation"]
 
 
@@ -108,23 +101,16 @@ def test_the_manifold_is_lda_and_finds_trained_poses(pairs, new):
 
 def test_the_3d_pdm_recovers_a_face_that_it_can_express(pairs):
     model = PDM3DNormalizer().fit(pairs.X, pairs.frontal, pairs.pose)
-    solid = model.mean_ + np.tensordot(
-        np.random.default_rng(0).normal(size=(20, 15)) * model.spread_, model.modes_, 1
-    )
+    solid = model.mean_ + np.tensordot(np.random.default_rng(0).normal(size=(20, 15)) * model.spread_, model.modes_, 1)
     assert rmse(model.predict(poseinv.view(solid, (40, -25))), solid[..., :2]).mean() < 0.05
 
 
 @pytest.mark.parametrize("name", ["CGPR", "continuous", "3D-PDM"])
 def test_any_poses_unequal_rows_and_a_scheme_of_ones_own(name, known, new):
-    pairs = poseinv.synthesize(known.query("intensity in [0, 4]"), [(-40, 0), (40, 0)], sigma=0.5)[
-        np.arange(300)
-    ]
+    pairs = poseinv.synthesize(known.query("intensity in [0, 4]"), [(-40, 0), (40, 0)], sigma=0.5)[np.arange(300)]
     model = clone(METHODS[name]).set_params(scheme=Scheme("mine", 39, known.scheme.eye_corners))
     assert (
-        -model.fit(pairs.X, pairs.frontal, pairs.pose).score(
-            poseinv.view(new.points, (40, 0)), new.points[..., :2]
-        )
-        < 2
+        -model.fit(pairs.X, pairs.frontal, pairs.pose).score(poseinv.view(new.points, (40, 0)), new.points[..., :2]) < 2
     )
 
 
@@ -138,7 +124,7 @@ def test_pipelines_and_grouped_cross_validation(pairs):
         cv=GroupKFold(3),
         params={"ridgenormalizer__pose": pairs.pose},
     )
-    assert (-2 < scores).all() and (scores < -0.3).all()
+    assert (scores > -2).all() and (scores < -0.3).all()
     known = {"frontal": pairs.frontal, "pose": pairs.pose}
     assert (
         cross_val_score(

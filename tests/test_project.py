@@ -32,12 +32,7 @@ LAYERS = [
 def test_environment_yml_matches_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    expected = {
-        *project["dependencies"],
-        *extras["lab"],
-        *extras["video"],
-        "python" + project["requires-python"],
-    }
+    expected = {*project["dependencies"], *extras["lab"], *extras["video"], "python" + project["requires-python"]}
     expected |= {name for name in extras["test"] if name.startswith("nbval")}
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     assert {name.replace("-base", "") for name in conda + pip["pip"]} - {"pip", "--editable ."} == expected
@@ -49,10 +44,7 @@ def test_imports_run_one_way():
         parts = path.relative_to(ROOT / "poseinv").with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                assert level[(node.module or node.names[0].name).split(".")[0]] < level[parts[0]], (
-                    path,
-                    node.module,
-                )
+                assert level[(node.module or node.names[0].name).split(".")[0]] < level[parts[0]], (path, node.module)
 
 
 def test_public_names_resolve_and_help_loads_no_numpy():
@@ -64,23 +56,14 @@ def test_public_names_resolve_and_help_loads_no_numpy():
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_is_small_illustrated_and_teaches(path):
     text, notebook = path.read_text(encoding="utf-8"), nbformat.read(path, as_version=4)
+    assert path.stat().st_size < 1e6 and "image/png" in text and "jupyter.widget" not in text and str(ROOT) not in text
     assert (
-        path.stat().st_size < 1e6
-        and "image/png" in text
-        and "jupyter.widget" not in text
-        and str(ROOT) not in text
-    )
-    assert (
-        "You will learn" in notebook.cells[0].source
-        and "minutes" in notebook.cells[0].source
-        and "<details>" in text
+        "You will learn" in notebook.cells[0].source and "minutes" in notebook.cells[0].source and "<details>" in text
     )
 
 
 def test_the_exported_course_links_up(tmp_path):
-    subprocess.run(
-        [sys.executable, ROOT / "data_prep/export_course.py", ROOT / "notebooks", tmp_path], check=True
-    )
+    subprocess.run([sys.executable, ROOT / "data_prep/export_course.py", ROOT / "notebooks", tmp_path], check=True)
     pages = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
     linked = {link for page in pages.values() for link in re.findall(r'href="([\w-]+\.\w+)"', page)}
     assert linked == set(pages) - {"index.html"} and len(linked) == len(NOTEBOOKS) == 13
@@ -97,9 +80,7 @@ def test_the_links_and_examples_in_the_docs_work(page, cohort, tmp_path, monkeyp
         faces.points[..., :2] * [1, -1], subject=faces.label("subject"), expression=faces.label("expression")
     ).to_csv("faces.csv", index=False)
     Path("photo.jpg").write_bytes(Path(get_sample_data("grace_hopper.jpg", asfileobj=False)).read_bytes())
-    Path("examples.py").write_text(
-        "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), encoding="utf-8"
-    )
+    Path("examples.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), encoding="utf-8")
     subprocess.run([sys.executable, "examples.py"], check=True)
     for command in re.findall(r"^poseinv ((?:analyze|train) [^#\n]*)", text, re.MULTILINE):
         subprocess.run([sys.executable, "-m", "poseinv", *command.split()], check=True)

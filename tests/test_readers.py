@@ -16,13 +16,7 @@ UP = [1, -1]
 
 def openface(pixels, **changes):
     n = len(pixels)
-    lead = {
-        "frame": range(1, n + 1),
-        "face_id": 0,
-        "timestamp": np.arange(n) / 25,
-        "confidence": 0.98,
-        "success": 1,
-    }
+    lead = {"frame": range(1, n + 1), "face_id": 0, "timestamp": np.arange(n) / 25, "confidence": 0.98, "success": 1}
     table = wide_table(pixels, **(lead | {"eye_lmk_x_0": 5.5, "pose_Rx": 0.1} | changes))
     solid = pd.DataFrame(1.5, range(n), [f"{axis}_{i}" for axis in "XYZ" for i in range(68)])
     return pd.concat([table, solid], axis=1).assign(AU01_r=0.2, trial="007")
@@ -32,13 +26,7 @@ def long_table(pixels):
     n, size = pixels.shape[:2]
     x, y = pixels.reshape(-1, 2).T
     return pd.DataFrame(
-        {
-            "frame": np.repeat(range(n), size),
-            "trial": "007",
-            "landmark": np.tile(range(size), n),
-            "x": x,
-            "y": y,
-        }
+        {"frame": np.repeat(range(n), size), "trial": "007", "landmark": np.tile(range(size), n), "x": x, "y": y}
     )
 
 
@@ -77,13 +65,14 @@ SAVED = {
     "thousands, English": lambda table: grouped(table, ",", "."),
     "thousands, German": lambda table: grouped(table, ".", ","),
     "title rows": lambda table: 'Study 4; "pilot,,\n\n,,,\n' + table.to_csv(index=False),
-    "empty rows": lambda table: table.to_csv(index=False).replace(
-        "\n", "\n\n" + "," * (table.shape[1] - 1) + "\n"
-    ),
+    "empty rows": lambda table: table.to_csv(index=False).replace("\n", "\n\n" + "," * (table.shape[1] - 1) + "\n"),
     "no last line end": lambda table: table.to_csv(index=False).rstrip(),
     "trailing separators": lambda table: table.to_csv(index=False).replace("\n", ",\n"),
-    "upper case": lambda table: table.rename(
-        columns=lambda name: name if name == "trial" else name.upper()
+    "upper case": lambda table: table.rename(columns=lambda name: name if name == "trial" else name.upper()).to_csv(
+        index=False
+    ),
+    "case swapped": lambda table: table.rename(
+        columns=lambda name: name if name == "trial" else name.swapcase()
     ).to_csv(index=False),
     "columns reversed": lambda table: table.iloc[:, ::-1].to_csv(index=False),
     "header repeated": lambda table: table[:5].to_csv(index=False) + table[5:].to_csv(index=False),
@@ -120,11 +109,11 @@ def test_failed_rows_stay_with_their_reason(pixels, tmp_path):
     lines = table.to_csv(index=False).splitlines()
     lines[8] = "1," + lines[8]
     faces = read_text(tmp_path, "\n".join(lines)[:-1200])
-    expected = "ok tracker_failed low_confidence unreadable_number no_face no_face ok wrong_number_of_cells ok ok ok cut_off"
-    assert faces.labels["status"].tolist() == expected.split()
-    assert (
-        np.isnan(faces.points[faces.label("status") != "ok"]).all() and np.isnan(faces.points[6]).sum() == 1
+    expected = (
+        "ok tracker_failed low_confidence unreadable_number no_face no_face ok wrong_number_of_cells ok ok ok cut_off"
     )
+    assert faces.labels["status"].tolist() == expected.split()
+    assert np.isnan(faces.points[faces.label("status") != "ok"]).all() and np.isnan(faces.points[6]).sum() == 1
 
 
 def test_an_empty_row_of_a_bare_table_is_a_frame_with_no_face(pixels, tmp_path):
@@ -133,17 +122,16 @@ def test_an_empty_row_of_a_bare_table_is_a_frame_with_no_face(pixels, tmp_path):
     assert read_text(tmp_path, table.to_csv(index=False)).labels["status"].tolist() == ["ok", "no_face", "ok"]
 
 
-def test_pyfeat_2_is_rebuilt_from_its_mesh(pixels, tmp_path):
-    table = pd.concat([pyfeat(pixels + 9), wide_table(as_mesh(pixels)).add_prefix("mesh_")], axis=1)
+@pytest.mark.parametrize("prefix", ["mesh_", "Mesh "])
+def test_pyfeat_2_is_rebuilt_from_its_mesh(prefix, pixels, tmp_path):
+    table = pd.concat([pyfeat(pixels + 9), wide_table(as_mesh(pixels)).add_prefix(prefix)], axis=1)
     assert_allclose(read_text(tmp_path, table.to_csv(index=False)).points, pixels * UP)
 
 
 @pytest.mark.parametrize("size", [468, 478])
 def test_mediapipe_fractions_need_the_image_size(size, pixels, tmp_path):
     fractions = as_mesh(pixels, size) / [1920, 1080]
-    assert_allclose(
-        read_text(tmp_path, wide_table(fractions, width=1920, height=1080).to_csv()).points, pixels * UP
-    )
+    assert_allclose(read_text(tmp_path, wide_table(fractions, width=1920, height=1080).to_csv()).points, pixels * UP)
     np.save(tmp_path / "mesh.npy", fractions)
     assert_allclose(read(tmp_path / "mesh.npy", image_size=(1920, 1080)).points, pixels * UP)
     with pytest.raises(ValueError, match="mesh.npy: .*--image-size"):

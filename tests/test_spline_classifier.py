@@ -77,9 +77,7 @@ def test_transitions_are_not_counted_across_clips():
 
 def test_emissions_match_scipy():
     X, classes = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2
-    expected = [
-        multivariate_normal(X[k::2].mean(axis=0), np.cov(X[k::2].T, bias=True)).logpdf(X) for k in (0, 1)
-    ]
+    expected = [multivariate_normal(X[k::2].mean(axis=0), np.cov(X[k::2].T, bias=True)).logpdf(X) for k in (0, 1)]
     assert_allclose(ClassGaussians.fit(X, classes, prior_count=0).log_density(X).T, expected, atol=1e-6)
 
 

@@ -12,9 +12,7 @@ from poseinv.cli import main
 from poseinv.normalize import GaussianProcess
 from poseinv.recognition import PosewiseSVM
 
-VERSION_1 = Path(__file__).with_name(
-    "version_1.npz"
-)  # written once, by `every_kind_of_model`; never regenerate it
+VERSION_1 = Path(__file__).with_name("version_1.npz")  # written once, by `every_kind_of_model`; never regenerate it
 
 
 def answers(models, X):
@@ -42,9 +40,7 @@ def every_kind_of_model():
     methods, labels = experiments.standard_methods("tps10"), pairs.views.label("expression")
     methods["GPR"].set_params(registration="affine", process=GaussianProcess(max_exact=8, n_inducing=8))
     models = {name: experiments.fit_pairs(method, pairs) for name, method in methods.items()}
-    recognizer = poseinv.ExpressionRecognizer(methods["continuous"]).fit(
-        pairs.X, labels, pairs.frontal, pairs.pose
-    )
+    recognizer = poseinv.ExpressionRecognizer(methods["continuous"]).fit(pairs.X, labels, pairs.frontal, pairs.pose)
     spline = poseinv.ThinPlateSpline(pairs.frontal[0])
     models |= {
         "recognizer": recognizer,
@@ -71,9 +67,7 @@ def test_a_version_1_file_opens_and_covers_every_class():
     assert_answers_hold(poseinv.load(VERSION_1))
     with ZipFile(VERSION_1) as archive:
         document = archive.read("model.json").decode()
-    assert json.loads(document)["version"] == 1 and all(
-        f'"class": "{name}"' in document for name in storage._MODULES
-    )
+    assert json.loads(document)["version"] == 1 and all(f'"class": "{name}"' in document for name in storage._MODULES)
 
 
 def write(path, version, model, **arrays):
@@ -84,10 +78,7 @@ def write(path, version, model, **arrays):
 
 def test_a_newer_file_gets_one_line(tmp_path, capsys):
     write(tmp_path / "new.npz", 2, {"class": "NotYetInvented"})
-    assert (
-        main(["analyze", "in.csv", "-o", str(tmp_path / "out.csv"), "--model", str(tmp_path / "new.npz")])
-        == 1
-    )
+    assert main(["analyze", "in.csv", "-o", str(tmp_path / "out.csv"), "--model", str(tmp_path / "new.npz")]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "new.npz" in line and "newer release" in line and "upgrade" in line
 

@@ -48,9 +48,7 @@ def test_the_tracker_survives_a_sudden_jump_and_change_of_light(filmed):
     frames, truth = filmed
     relit = (frames[0] * np.linspace(0.3, 0.8, 320)[:, None] + 30).astype(np.uint8)
     assert_allclose(
-        TemplateTracker(frames[0], truth[0]).update(np.roll(relit, (9, -12), (0, 1))),
-        truth[0] + [-12, 9],
-        atol=0.7,
+        TemplateTracker(frames[0], truth[0]).update(np.roll(relit, (9, -12), (0, 1))), truth[0] + [-12, 9], atol=0.7
     )
 
 
@@ -101,9 +99,7 @@ def test_a_small_face_in_a_large_photo_is_found():
 
 def test_faces_keep_their_ids_and_empty_frames_their_rows(filmed, tmp_path):
     left, right = filmed[0][0], filmed[0][17]
-    scenes = (
-        [(0 * left, right)] * 6 + [(left, right)] * 20 + [(0 * left, 0 * right)] * 3 + [(left, right)] * 12
-    )
+    scenes = [(0 * left, right)] * 6 + [(left, right)] * 20 + [(0 * left, 0 * right)] * 3 + [(left, right)] * 12
     write_video(map(np.hstack, scenes), tmp_path / "two.mp4", 10)
     table = poseinv.analyze(tmp_path / "two.mp4")
     assert table["frame"].unique().tolist() == list(range(41))
@@ -152,10 +148,7 @@ def test_a_camera_streams_until_ctrl_c(video, monkeypatch):
 
 
 def test_the_overlay_has_every_frame_with_marks_on_it(video, tmp_path):
-    assert (
-        main(["analyze", str(video), "-o", str(tmp_path / "out.csv"), "--overlay", str(tmp_path / "out.mp4")])
-        == 0
-    )
+    assert main(["analyze", str(video), "-o", str(tmp_path / "out.csv"), "--overlay", str(tmp_path / "out.mp4")]) == 0
     before, after = (
         np.array([frame.image for frame in Footage(path)], float) for path in (video, tmp_path / "out.mp4")
     )

@@ -13,17 +13,26 @@ from poseinv.landmarks import IBUG68
 from poseinv.video.clips import make_clip
 from poseinv.video.stream import ExpressionStream
 
-NAMES = "tour head manifold normalisers hiding couplings confusion missing warp_grid ho_kashyap decoders player".split()
+NAMES = [
+    "tour",
+    "head",
+    "manifold",
+    "normalisers",
+    "hiding",
+    "couplings",
+    "confusion",
+    "missing",
+    "warp_grid",
+    "ho_kashyap",
+    "decoders",
+    "player",
+]
 
 
 @pytest.fixture(scope="module")
 def explorers(pairs, known, new):
-    models = {
-        name: experiments.fit_pairs(method, pairs) for name, method in experiments.standard_methods().items()
-    }
-    recognizer = poseinv.ExpressionRecognizer().fit(
-        pairs.X, pairs.views.label("expression"), pairs.frontal, pairs.pose
-    )
+    models = {name: experiments.fit_pairs(method, pairs) for name, method in experiments.standard_methods().items()}
+    recognizer = poseinv.ExpressionRecognizer().fit(pairs.X, pairs.views.label("expression"), pairs.frontal, pairs.pose)
     clip = make_clip(["happy", "sad"], 24, pan=5, tilt=0)
     classifier = poseinv.SplineClassifier().fit(*describe_clips([clip], 0.3))
     frames, marks = zip(*clip.frames())

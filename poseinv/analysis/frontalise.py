@@ -52,9 +52,7 @@ class Part(NamedTuple):
                     if column.lower() == candidate.lower():
                         return table[column]
         source = self.table["source"].iloc[0]
-        raise ValueError(
-            f"{source}: it has no column {name!r}; add one, or name one of {[*self.own, 'source']}."
-        )
+        raise ValueError(f"{source}: it has no column {name!r}; add one, or name one of {[*self.own, 'source']}.")
 
 
 def frontalise(faces: Faces, normalizer: ContinuousNormalizer) -> Part:
@@ -62,9 +60,7 @@ def frontalise(faces: Faces, normalizer: ContinuousNormalizer) -> Part:
     seen = IBUG68.take(faces.widen().points, normalizer.scheme_)
     found = normalizer.infer(seen)
     status = np.where(faces.labels["status"] == OK, found.status, faces.labels["status"])
-    numbers = np.column_stack(
-        [found.pose, found.roll, found.uncertainty, found.noise, found.ignored.sum(axis=1)]
-    )
+    numbers = np.column_stack([found.pose, found.roll, found.uncertainty, found.noise, found.ignored.sum(axis=1)])
     numbers[status != OK] = found.frontal[status != OK] = np.nan
     table = (
         faces.labels[list(ROW_COLUMNS)]
@@ -81,9 +77,7 @@ def smooth(parts: Iterable[Part], window: int) -> Iterator[Part]:
         assert part is not None
         around = [*before, part, *([after] if after else [])]
         start = sum(len(other.table) for other in before)
-        yield part._replace(
-            frontal=_moving_average(around, window // 2)[start : start + len(part.table)].copy()
-        )
+        yield part._replace(frontal=_moving_average(around, window // 2)[start : start + len(part.table)].copy())
         before = [part]
 
 

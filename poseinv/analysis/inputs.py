@@ -63,10 +63,7 @@ def _detect(source: Source) -> Iterator[Faces]:
 
     try:
         for frame, (image, time) in enumerate(Footage(source)):
-            rows += [
-                (points, frame, face_id, time)
-                for face_id, points in (follower.update(image) or nobody).items()
-            ]
+            rows += [(points, frame, face_id, time) for face_id, points in (follower.update(image) or nobody).items()]
             if (frame + 1) % _FRAMES == 0:
                 yield from flush()
     except ValueError:  # the frames before a break are still good

@@ -26,11 +26,7 @@ class NeutralFaces:
     ) -> None:
         self._rule, self._person = str(neutral), person
         self._sums: dict[Hashable, tuple[np.ndarray, int]] = {}
-        self.file = (
-            Path(neutral)
-            if self._rule != FIRST and (Path(neutral).exists() or "=" not in self._rule)
-            else None
-        )
+        self.file = Path(neutral) if self._rule != FIRST and (Path(neutral).exists() or "=" not in self._rule) else None
         if self.file:
             with blame(self.file):
                 parts = [frontalise(faces, normalizer) for faces in faces_in(self.file, options)]
@@ -45,18 +41,14 @@ class NeutralFaces:
         """Find the neutral rows among the inputs themselves, unless a file gave them."""
         column, _, value = self._rule.partition("=")
         for part in [] if self.file else parts:
-            chosen = (
-                True if self._rule == FIRST else part.column(column).astype(str).str.lower() == value.lower()
-            )
+            chosen = True if self._rule == FIRST else part.column(column).astype(str).str.lower() == value.lower()
             self._add(part, part.ok & np.asarray(chosen))
 
     def _people(self, part: Part) -> list[Hashable]:
         if self._person is not None:
             return part.column(self._person).astype(str).tolist()
         return (
-            [None] * len(part.table)
-            if self.file
-            else list(zip(part.table["source"], part.table["face_id"].fillna(-1)))
+            [None] * len(part.table) if self.file else list(zip(part.table["source"], part.table["face_id"].fillna(-1)))
         )
 
     def _add(self, part: Part, rows: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """Run both passes over a batch of inputs."""
 
+import pickle
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import joblib
 import pandas as pd
 from tqdm.auto import tqdm
 
@@ -36,12 +36,7 @@ class Outcome:
 
 
 def first_pass(
-    source: Source,
-    normalizer: ContinuousNormalizer,
-    options: Options,
-    window: int,
-    spool: Path | None,
-    progress: bool,
+    source: Source, normalizer: ContinuousNormalizer, options: Options, window: int, spool: Path | None, progress: bool
 ) -> Outcome:
     """Frontalise one source. A failure is returned, not raised, so that the batch goes on."""
     outcome, statuses = Outcome(), Counter[str]()
@@ -63,9 +58,11 @@ def first_pass(
         for part in smooth(parts(), window) if window > 1 else parts():
             outcome.own_columns |= dict.fromkeys(part.own)
             outcome.n_rows += len(part.table)
-            outcome.parts.append(part if spool is None else spool.with_suffix(f".{len(outcome.parts)}"))
-            if spool is not None:
-                joblib.dump(part, outcome.parts[-1])
+            if spool is None:
+                outcome.parts.append(part)
+            else:  # pickled, as only this run can reach the folder
+                outcome.parts.append(stored := spool.with_suffix(f".{len(outcome.parts)}"))
+                stored.write_bytes(pickle.dumps(part))
             bar.update(len(part.table))
     # Frames before a break in a video are sound; rows from a table that proved unreadable may not be.
     return Outcome(error=outcome.error) if outcome.error and not is_video(source) else outcome
@@ -97,9 +94,7 @@ class Analysis:
         self.sources, self.failures = expand(inputs)
         files = [source for source in self.sources if isinstance(source, Path) and source.is_file()]
         work = sum(20_000 + file.stat().st_size * (10 if is_footage(file) else 1) for file in files)
-        n_jobs = (
-            -1 if work > _WORTH_WORKERS and not any(isinstance(source, int) for source in self.sources) else 1
-        )
+        n_jobs = -1 if work > _WORTH_WORKERS and not any(isinstance(source, int) for source in self.sources) else 1
         alone = len(self.sources) == 1
         jobs = [
             (source, normalizer, options, smooth, spool and spool / str(at), progress and alone)
@@ -116,7 +111,7 @@ class Analysis:
         waiting: list[Part] = []
         rows = 0
         for stored in (part for outcome in self._outcomes for part in outcome.parts):
-            waiting.append(joblib.load(stored) if isinstance(stored, Path) else stored)
+            waiting.append(pickle.loads(stored.read_bytes()) if isinstance(stored, Path) else stored)
             rows += len(waiting[-1].table)
             if rows >= CHUNK:
                 yield Part.concat(waiting)
@@ -128,19 +123,12 @@ class Analysis:
         """Each chunk with its rows of the output."""
         own_columns = list(dict.fromkeys(name for outcome in self._outcomes for name in outcome.own_columns))
         for part in self.parts():
-            yield (
-                part,
-                describe(part, self.model, self._neutral.of(part) if self._neutral else None, own_columns),
-            )
+            yield (part, describe(part, self.model, self._neutral.of(part) if self._neutral else None, own_columns))
 
     def raise_or_warn(self) -> None:
         """Raise if nothing could be read; otherwise warn of each input that failed."""
         if not self.n_rows:
-            raise (
-                self.failures[0]
-                if self.failures
-                else ValueError("No inputs were given; name a file or folder.")
-            )
+            raise (self.failures[0] if self.failures else ValueError("No inputs were given; name a file or folder."))
         for failure in self.failures:
             warnings.warn(str(failure), stacklevel=3)
 

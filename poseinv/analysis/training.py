@@ -52,36 +52,25 @@ def train(
     poses = [name for name in rows.own if name.lower() in ("pan", "tilt", "view")]
     named = {name.lower(): rows.column(name) for name in (*poses, *match)}
     labels = (
-        pd.DataFrame(named | {"subject": rows.column(subject), "label": rows.column(label)})
-        .astype("string")
-        .fillna("")
+        pd.DataFrame(named | {"subject": rows.column(subject), "label": rows.column(label)}).astype("string").fillna("")
     )
     usable = rows.ok & (labels[["subject", "label"]] != "").all(axis=1).to_numpy()
-    notes = (
-        [f"{(~usable).sum()} rows were left out: no usable face, subject or label."]
-        if not usable.all()
-        else []
-    )
+    notes = [f"{(~usable).sum()} rows were left out: no usable face, subject or label."] if not usable.all() else []
     faces = Faces(rows.seen, labels, normalizer.scheme_)[usable]
     people = faces.labels["subject"].nunique()
     if people < 2:
-        raise ValueError(
-            f"The usable rows are of {people} subjects; label two or more, so that one can be held out."
-        )
+        raise ValueError(f"The usable rows are of {people} subjects; label two or more, so that one can be held out.")
     pairs = None
     if poses:
         try:
             pairs = pair_views(
-                faces[np.isfinite(faces.points).all(axis=(1, 2))],
-                ("subject", "label", *map(str.lower, match)),
+                faces[np.isfinite(faces.points).all(axis=(1, 2))], ("subject", "label", *map(str.lower, match))
             )
             clone(normalizer).fit(pairs.X, pairs.frontal, pairs.pose)
         except ValueError as reason:
             pairs = None
             notes.append(f"The views could not be paired: {reason}")
-    notes.append(
-        "The normaliser was learnt from the paired views." if pairs else "The default normaliser was kept."
-    )
+    notes.append("The normaliser was learnt from the paired views." if pairs else "The default normaliser was kept.")
 
     predicted = np.empty(len(faces), dtype=object)
     for known, new in GroupKFold(min(5, people)).split(faces.points, groups=faces.label("subject")):
@@ -101,12 +90,7 @@ def _fit(faces: Faces, pairs: Pairs | None) -> AnalysisModel:
     classifier = FrontalSVM(faces.scheme, balance=1).fit(frontal, labels, people, (noisy, uncertainty))
     at_rest = (faces.labels["label"].str.lower() == "neutral").to_numpy(dtype=bool)
     neutral = frontal[at_rest if at_rest.any() else slice(None)].mean(axis=0)
-    own = (
-        pd.DataFrame(frontal[at_rest].reshape(-1, neutral.size))
-        .groupby(people[at_rest])
-        .mean()
-        .reindex(people)
-    )
+    own = pd.DataFrame(frontal[at_rest].reshape(-1, neutral.size)).groupby(people[at_rest]).mean().reindex(people)
     if own.isna().any(axis=None):
         return AnalysisModel(normalizer, classifier, neutral)
     reference = own.to_numpy().reshape(frontal.shape)

@@ -23,8 +23,6 @@ def make_cohort(n_subjects: int = 50, jitter: float = 0.5, random_state: int = 0
         for expression in EXPRESSIONS:
             style = vigour * head.styled(expression, rng)
             for intensity, strength in [(0, 0.0)] if expression == "neutral" else enumerate(STRENGTHS, 1):
-                points.append(
-                    head.vertices(identity, strength * style) + rng.normal(0, jitter, head.mean.shape)
-                )
+                points.append(head.vertices(identity, strength * style) + rng.normal(0, jitter, head.mean.shape))
                 rows.append((subject, expression, intensity))
     return Faces(np.array(points), pd.DataFrame(rows, columns=["subject", "expression", "intensity"]))

@@ -91,21 +91,13 @@ def pair_views(faces: Faces, match: tuple[str, ...] = ("subject", "expression"))
     pose = labels.reindex(columns=["pan", "tilt"]).apply(pd.to_numeric, errors="coerce")
     labels = labels.assign(pan=pose["pan"], tilt=pose["tilt"] if "tilt" in labels else 0.0)
     if labels[["pan", "tilt"]].isna().any(axis=None):
-        raise ValueError(
-            f"Some rows have no pose; give pan and tilt in degrees, or a view among {list(_NAMED_PANS)}."
-        )
+        raise ValueError(f"Some rows have no pose; give pan and tilt in degrees, or a view among {list(_NAMED_PANS)}.")
     keys = pd.MultiIndex.from_arrays([faces.label(name) for name in match])
     fronts = np.flatnonzero((labels["pan"] == 0) & (labels["tilt"] == 0))
     if keys[fronts].has_duplicates:
         twice = keys[fronts][keys[fronts].duplicated()][0]
-        raise ValueError(
-            f"{match} = {twice} has several frontal views; match on a column that tells them apart."
-        )
+        raise ValueError(f"{match} = {twice} has several frontal views; match on a column that tells them apart.")
     partner = keys[fronts].get_indexer(keys)
     if (partner < 0).any():
-        raise ValueError(
-            f"{match} = {keys[partner.argmin()]} has no frontal view; add one, or drop those rows."
-        )
-    return Pairs(
-        Faces(faces.points, labels, faces.scheme), level(faces.points[fronts[partner]], faces.scheme)
-    )
+        raise ValueError(f"{match} = {keys[partner.argmin()]} has no frontal view; add one, or drop those rows.")
+    return Pairs(Faces(faces.points, labels, faces.scheme), level(faces.points[fronts[partner]], faces.scheme))

@@ -48,9 +48,7 @@ def _fingerprint(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return np.ascontiguousarray(value.astype(str) if value.dtype == object else value)
     if hasattr(value, "get_params"):
-        return type(value).__name__, [
-            (name, _fingerprint(item)) for name, item in value.get_params(deep=False).items()
-        ]
+        return type(value).__name__, [(name, _fingerprint(item)) for name, item in value.get_params(deep=False).items()]
     return repr(vars(value)) if hasattr(value, "__dict__") else repr(value)
 
 

@@ -26,9 +26,7 @@ def four_views(faces: Faces, random_state: int = 0) -> Pairs:
     """
     faces = faces[np.isin(faces.label("expression"), FOUR_EXPRESSIONS)]
     if faces.points.shape[-1] == 2:
-        match = tuple(
-            name for name in ("subject", "expression", "session", "recording") if name in faces.labels
-        )
+        match = tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
         pairs = pair_views(faces, match)
         return pairs[np.isin(pairs.pose[:, 0], PANS)]
     faces = faces[np.isin(faces.label("intensity"), (0, faces.label("intensity").max()))]
@@ -50,9 +48,7 @@ def _score(name: str, method: Any, train: Pairs, test: Pairs) -> pd.DataFrame:
             continue
         frontal = asked.frontal
         if name != FRONTAL:
-            frontal = (complete or fit_pairs(method, train[~is_case(train, expression, pan)])).predict(
-                asked.X
-            )
+            frontal = (complete or fit_pairs(method, train[~is_case(train, expression, pan)])).predict(asked.X)
         error = np.nan if name == FRONTAL else rmse(frontal, asked.frontal)
         scores = {"method": name, "rmse": error, "accuracy": 100.0 * (svm.predict(frontal) == expression)}
         rows.append(asked.views.labels[["subject", "expression", "pan"]].assign(**scores))

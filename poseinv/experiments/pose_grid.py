@@ -75,9 +75,7 @@ def _answerer(
     return answer
 
 
-def _score(
-    name: str, method: Any, train: Faces, test: Faces, size: Size
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _score(name: str, method: Any, train: Faces, test: Faces, size: Size) -> tuple[pd.DataFrame, pd.DataFrame]:
     answer, test = _answerer(name, method, train), _sample(test, size)
     poses = np.zeros((1, 2)) if name == FRONTAL else TEST_POSES
     errors, confusion = [], []
@@ -95,9 +93,7 @@ def _score(
             facing = measures[~pairs.pose.any(axis=1)].to_numpy()
             scores[list(MEASURES)] = (measures - np.tile(facing, (len(poses), 1))).abs()
         keys = ["method", "sigma", "poses", "subject"]
-        errors.append(
-            scores.groupby([rows[key] for key in [*keys, "pan", "tilt"]], sort=False).mean().reset_index()
-        )
+        errors.append(scores.groupby([rows[key] for key in [*keys, "pan", "tilt"]], sort=False).mean().reset_index())
         confusion.append(rows.value_counts([*keys, "expression", "predicted"], sort=False).reset_index())
     return pd.concat(errors), pd.concat(confusion)
 
@@ -110,9 +106,7 @@ def run_pose_grid(
     Drift is pose leakage: how far a measure is from what the same method says of the same face seen from the front.
     """
     chosen = methods or standard_methods(faces.scheme) | dict.fromkeys([LIMIT, POSEWISE, FRONTAL])
-    jobs = [
-        (_score, *method, *fold, get_size(size)) for method in chosen.items() for fold in folds(faces, size)
-    ]
+    jobs = [(_score, *method, *fold, get_size(size)) for method in chosen.items() for fold in folds(faces, size)]
     parts = run_all(cached, jobs, -1, "methods and folds" if progress else None)
     return GridResults(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts)))
 
@@ -129,8 +123,7 @@ def _score_pose(train: Faces, test: Faces, size: Size) -> pd.DataFrame:
         for name, estimate in estimators.items():
             pose = estimate(seen.X)
             nearest = [
-                np.linalg.norm(angles[:, None] - TRAIN_POSES, axis=2).argmin(axis=1)
-                for angles in (pose, seen.pose)
+                np.linalg.norm(angles[:, None] - TRAIN_POSES, axis=2).argmin(axis=1) for angles in (pose, seen.pose)
             ]
             scores = pd.DataFrame(np.abs(pose - seen.pose), columns=["pan_error", "tilt_error"])
             scores["accuracy"] = 100.0 * (nearest[0] == nearest[1])
@@ -145,6 +138,4 @@ def _score_pose(train: Faces, test: Faces, size: Size) -> pd.DataFrame:
 
 def run_pose_accuracy(faces: Faces, size: str | Size = "quick") -> pd.DataFrame:
     """How often the nearest training pose is picked, and the error in degrees, by method, sigma and subject."""
-    return pd.concat(
-        run_all(cached, [(_score_pose, *fold, get_size(size)) for fold in folds(faces, size)], -1)
-    )
+    return pd.concat(run_all(cached, [(_score_pose, *fold, get_size(size)) for fold in folds(faces, size)], -1))

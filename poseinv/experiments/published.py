@@ -9,9 +9,7 @@ OWN_VIDEO, COHN_KANADE = "McCall and Trivedi, on their video", "McCall and Trive
 
 def _tidy(source: str, rows: dict[str, list[float]], **axes: list) -> pd.DataFrame:
     index = pd.MultiIndex.from_product([list(rows), *axes.values()], names=["method", *axes])
-    return (
-        pd.DataFrame({"mean": np.ravel(list(rows.values())), "source": source}, index).dropna().reset_index()
-    )
+    return pd.DataFrame({"mean": np.ravel(list(rows.values())), "source": source}, index).dropna().reset_index()
 
 
 RUDOVIC_TABLE_1 = _tidy(

@@ -15,7 +15,7 @@ from .study import Methods, Size, folds, standard_methods
 
 def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd.DataFrame:
     model = fit_pairs(method, train) if refit else method
-    front, reference = train[~train.pose.any(axis=1)], train.frontal.mean(axis=0)
+    front, reference = train[~np.any(train.pose, axis=1)], train.frontal.mean(axis=0)
 
     def features(frontal: np.ndarray) -> np.ndarray:
         return flatten(align_similarity(frontal, reference) - reference)
@@ -38,12 +38,8 @@ def run_real_views(faces: Faces, methods: Methods | None = None, refit: bool = T
     All subjects are used, in five folds. Without `refit`, `methods` are already fitted, on other data.
     """
     match = tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
-    splits = [
-        [pair_views(part, match) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))
-    ]
+    splits = [[pair_views(part, match) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))]
     jobs = [
-        (*method, refit, *split)
-        for method in (methods or standard_methods(faces.scheme)).items()
-        for split in splits
+        (*method, refit, *split) for method in (methods or standard_methods(faces.scheme)).items() for split in splits
     ]
     return pd.concat(run_all(_score, jobs, -1), ignore_index=True)

@@ -48,12 +48,8 @@ class SplineFeatures:
 def pipelines(train: Faces) -> dict[str, SplineFeatures]:
     """The paper's pipeline and, for 3D faces, the two that normalise the pose first."""
     found = {PAPER: SplineFeatures(train.scheme)}
-    for name, faces in (
-        ((FROM_ALL, train), (FROM_TEN, train.select(_TEN))) if train.points.shape[-1] == 3 else ()
-    ):
-        found[name] = SplineFeatures(
-            train.scheme, fit_pairs(ContinuousNormalizer(faces.scheme), synthesize(faces))
-        )
+    for name, faces in ((FROM_ALL, train), (FROM_TEN, train.select(_TEN))) if train.points.shape[-1] == 3 else ():
+        found[name] = SplineFeatures(train.scheme, fit_pairs(ContinuousNormalizer(faces.scheme), synthesize(faces)))
     return found
 
 
@@ -62,9 +58,7 @@ def strong_faces(faces: Faces) -> tuple[Faces, np.ndarray]:
     strong = faces[np.isin(faces.label("expression"), FIVE_EXPRESSIONS) & (faces.label("intensity") >= 3)]
     rest = faces[faces.label("intensity") == 0]
     keys = [name for name in ("subject", "sequence") if name in faces.labels]
-    partner = pd.MultiIndex.from_frame(rest.labels[keys]).get_indexer(
-        pd.MultiIndex.from_frame(strong.labels[keys])
-    )
+    partner = pd.MultiIndex.from_frame(rest.labels[keys]).get_indexer(pd.MultiIndex.from_frame(strong.labels[keys]))
     if (partner < 0).any():
         raise ValueError(
             f"Subject {strong.label('subject')[partner.argmin()]} has no neutral face; add it, or drop them."
@@ -75,10 +69,7 @@ def strong_faces(faces: Faces) -> tuple[Faces, np.ndarray]:
 def describe_clips(clips: Sequence[Clip], sigma: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rows, labels and clip numbers for `SplineClassifier.fit`, from true landmarks with `sigma` mm of noise."""
     solids, rng = [IBUG68.take(clip.landmarks(), _TEN) for clip in clips], np.random.default_rng(0)
-    rows = [
-        SplineFeatures(_TEN)(view(solid, (0, 0), sigma, random_state=rng), solid[0, :, :2])
-        for solid in solids
-    ]
+    rows = [SplineFeatures(_TEN)(view(solid, (0, 0), sigma, random_state=rng), solid[0, :, :2]) for solid in solids]
     numbers = np.repeat(range(len(clips)), list(map(len, clips)))
     return np.concatenate(rows), np.concatenate([clip.labels for clip in clips]), numbers
 
@@ -97,16 +88,12 @@ def _one_person(train: Faces, test: Faces) -> pd.DataFrame:
 
     training, tests, rows = record((0, 0)), {pose: record(pose) for pose in TURNS}, []
     for name, features in pipelines(train).items():
-        classifier = SplineClassifier().fit(
-            features(training, neutral[0]), labels, np.arange(len(labels)) // _FRAMES
-        )
+        classifier = SplineClassifier().fit(features(training, neutral[0]), labels, np.arange(len(labels)) // _FRAMES)
         for (pan, tilt), views in tests.items():
             clips = np.split(features(views, neutral[0]), len(labels) // _FRAMES)
             predicted = np.concatenate([classifier.decode(clip, "greedy") for clip in clips])
             rows.append(
-                pd.DataFrame(
-                    {"method": name, "pan": pan, "tilt": tilt, "expression": labels, "predicted": predicted}
-                )
+                pd.DataFrame({"method": name, "pan": pan, "tilt": tilt, "expression": labels, "predicted": predicted})
             )
     return pd.concat(rows).value_counts(sort=False).reset_index()
 
@@ -148,9 +135,7 @@ def _new_people(train: Faces, test: Faces, repeats: int) -> pd.DataFrame:
     labels, rows = known.label("expression"), []
     views = {"frontal": new.points[..., :2]}
     if new.points.shape[-1] == 3:
-        views["turned"] = view(
-            new.points, np.random.default_rng(0).uniform([-45, -30], [45, 30], (len(new), 2))
-        )
+        views["turned"] = view(new.points, np.random.default_rng(0).uniform([-45, -30], [45, 30], (len(new), 2)))
     for name, features in pipelines(train).items():
         rng, learnt = np.random.default_rng(0), features(known.points[..., :2], known_neutral)
         asked = np.concatenate([features(X, new_neutral) for X in views.values()])
@@ -159,13 +144,9 @@ def _new_people(train: Faces, test: Faces, repeats: int) -> pd.DataFrame:
             drawn = [rng.permutation(np.unique(sequence[labels == label]))[:20] for label in FIVE_EXPRESSIONS]
             chosen = np.isin(sequence, np.concatenate(drawn))
             predicted.append(SplineClassifier().fit(learnt[chosen], labels[chosen]).predict(asked))
-        truth = pd.concat(
-            [new.labels[["subject", "expression"]].assign(view=kind) for kind in views] * repeats
-        )
+        truth = pd.concat([new.labels[["subject", "expression"]].assign(view=kind) for kind in views] * repeats)
         rows.append(
-            truth.assign(method=name, predicted=np.concatenate(predicted))
-            .value_counts(sort=False)
-            .reset_index()
+            truth.assign(method=name, predicted=np.concatenate(predicted)).value_counts(sort=False).reset_index()
         )
     return pd.concat(rows)
 
@@ -185,13 +166,9 @@ def _by_pose(train: Faces, test: Faces) -> pd.DataFrame:
     (known, known_neutral), (new, new_neutral), rows = strong_faces(train), strong_faces(test), []
     seen = synthesize(new, pose_grid(5))
     for name, features in pipelines(train).items():
-        classifier = SplineClassifier().fit(
-            features(known.points[..., :2], known_neutral), known.label("expression")
-        )
+        classifier = SplineClassifier().fit(features(known.points[..., :2], known_neutral), known.label("expression"))
         predicted = classifier.predict(features(seen.X, np.tile(new_neutral, (len(seen) // len(new), 1, 1))))
-        scored = seen.views.labels.assign(
-            method=name, accuracy=100.0 * (predicted == seen.views.label("expression"))
-        )
+        scored = seen.views.labels.assign(method=name, accuracy=100.0 * (predicted == seen.views.label("expression")))
         rows.append(scored.groupby(["method", "pan", "tilt", "subject"])["accuracy"].mean().reset_index())
     return pd.concat(rows)
 

@@ -61,12 +61,9 @@ def folds(faces: Faces, size: str | Size) -> list[tuple[Faces, Faces]]:
     if len(people) < 5:
         raise ValueError(f"There are {len(people)} subjects; five folds by subject need at least 5.")
     people = people[np.linspace(0, len(people) - 1, min(size.n_subjects, len(people))).round().astype(int)]
-    held_out = (
-        [size.test_subjects] if size.test_subjects else [people[fold::5] for fold in range(size.n_folds)]
-    )
+    held_out = [size.test_subjects] if size.test_subjects else [people[fold::5] for fold in range(size.n_folds)]
     return [
-        (faces[np.isin(subject, people) & ~np.isin(subject, test)], faces[np.isin(subject, test)])
-        for test in held_out
+        (faces[np.isin(subject, people) & ~np.isin(subject, test)], faces[np.isin(subject, test)]) for test in held_out
     ]
 
 

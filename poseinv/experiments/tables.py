@@ -15,9 +15,7 @@ def _beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _stack(rows: pd.DataFrame, by: list[str], values: list[str]) -> pd.DataFrame:
-    return pd.concat(
-        [summarise(rows, by, value).assign(measure=value) for value in values], ignore_index=True
-    )
+    return pd.concat([summarise(rows, by, value).assign(measure=value) for value in values], ignore_index=True)
 
 
 def recall(counts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -71,8 +69,7 @@ def missing_expression(rows: pd.DataFrame) -> pd.DataFrame:
 def pose_accuracy(rows: pd.DataFrame) -> pd.DataFrame:
     """From `run_pose_accuracy`."""
     return _beside(
-        _stack(rows, ["method", "sigma"], ["accuracy", "pan_error", "tilt_error"]),
-        published.RUDOVIC_POSE_ACCURACY,
+        _stack(rows, ["method", "sigma"], ["accuracy", "pan_error", "tilt_error"]), published.RUDOVIC_POSE_ACCURACY
     )
 
 

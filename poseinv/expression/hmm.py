@@ -35,9 +35,7 @@ def viterbi(emission: np.ndarray, transition: np.ndarray, start: np.ndarray) -> 
     """The most probable whole sequence (Rabiner 1989). It needs the future, so it is for recordings."""
     came_from, best = np.zeros(emission.shape, dtype=int), start
     for frame, scores in enumerate(emission):
-        through = (best + scores)[:, None] + (
-            transition if frame < len(emission) - 1 else np.zeros_like(transition)
-        )
+        through = (best + scores)[:, None] + (transition if frame < len(emission) - 1 else np.zeros_like(transition))
         came_from[frame], best = through.argmax(axis=0), through.max(axis=0)
     states, state = np.zeros(len(emission), dtype=int), 0
     for frame in reversed(range(len(emission))):

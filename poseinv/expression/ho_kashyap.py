@@ -20,14 +20,10 @@ class Step(NamedTuple):
     margins: np.ndarray  # (n, planes): b
     error: np.ndarray  # (n, planes): Ya - b
     separated: np.ndarray  # (planes,)
-    stuck: (
-        np.ndarray
-    )  # (planes,): no error is positive though some are negative, which proves that no plane exists
+    stuck: np.ndarray  # (planes,): no error is positive though some are negative, which proves that no plane exists
 
 
-def ho_kashyap_steps(
-    X: np.ndarray, signs: np.ndarray, rate: float = 0.9, tol: float = 1e-4
-) -> Iterator[Step]:
+def ho_kashyap_steps(X: np.ndarray, signs: np.ndarray, rate: float = 0.9, tol: float = 1e-4) -> Iterator[Step]:
     """Iterate on rows `X` (n, d), with a column of ±1 `signs` (n, planes) for each plane, until all have stopped."""
     centre, scale = X.mean(axis=0), X.std(axis=0)
     scale[scale <= 1e-12 * np.abs(X).max()] = np.inf  # a constant column says nothing
@@ -63,9 +59,7 @@ class HoKashyap(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if not 0 < self.rate < 1 or self.max_iter < 1:
-            raise ValueError(
-                f"rate={self.rate}, max_iter={self.max_iter}; use 0 < rate < 1 and max_iter of 1 or more."
-            )
+            raise ValueError(f"rate={self.rate}, max_iter={self.max_iter}; use 0 < rate < 1 and max_iter of 1 or more.")
         rows = validate_data(self, X, dtype=np.float64)
         self.classes_, codes = encode_labels(y, len(rows))
         positive = np.arange(len(self.classes_)) if len(self.classes_) > 2 else [1]

@@ -83,15 +83,12 @@ class ThinPlateSpline:
         Without `affine`, that part is undone, which leaves the bending in the neutral face's frame.
         """
         solved, flat = self._solve(points), np.reshape(query, (-1, 2)).astype(np.float64)
-        bend = self._radial(flat) @ solved[:, :-3]
-        if affine:
-            moved = bend + flat @ solved[:, -2:] + solved[:, -3:-2]
-        else:
-            moved = flat + bend @ _invert(solved[:, -2:])
-            landmarks = self.kernel @ solved[:, :-3] @ _invert(solved[:, -2:])
-            moved -= landmarks.mean(
-                axis=1, keepdims=True
-            )  # U's offset depends on the units; keep the centre still
+        if not affine:
+            solved[:, :-3] = solved[:, :-3] @ _invert(solved[:, -2:])
+            # U's offset depends on the units, so T is set to keep the centre of the landmarks still.
+            solved[:, -3], solved[:, -2:] = -self.kernel.mean(axis=0) @ solved[:, :-3], np.eye(2)
+        terms = np.column_stack([self._radial(flat), np.ones(len(flat)), flat])
+        moved = flatten(solved) @ np.kron(terms.T, np.eye(2))  # one product for all faces
         return moved.reshape(len(solved), *np.shape(query))
 
     def describe(self, points: ArrayLike) -> np.ndarray:

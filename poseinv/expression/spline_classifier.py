@@ -45,9 +45,7 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
         if self.expressive_.sum() > 1:
             states = np.unique(codes[active], return_inverse=True)[1]
             self.planes_ = HoKashyap(max_iter=self.max_iter).fit(rows[active, :-1], states)
-            self.emissions_ = ClassGaussians.fit(
-                self.planes_.transform(rows[active, :-1]), states, self.prior_count
-            )
+            self.emissions_ = ClassGaussians.fit(self.planes_.transform(rows[active, :-1]), states, self.prior_count)
         self.transition_ = learn_transitions(codes, clips, len(self.classes_))
         self.start_ = np.full(len(self.classes_), -np.log(len(self.classes_)))
         return self
@@ -57,14 +55,10 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "transition_")
         rows = np.asarray(X, dtype=np.float64)
         if rows.ndim != 2 or not np.isfinite(rows).all():
-            raise ValueError(
-                "X must be finite rows from ThinPlateSpline.describe; drop frames with lost points."
-            )
+            raise ValueError("X must be finite rows from ThinPlateSpline.describe; drop frames with lost points.")
         scores = np.zeros((len(rows), len(self.classes_)))
         if self.expressive_.sum() > 1:
-            density = self.emissions_.log_density(
-                rows[:, :-1] @ self.planes_.coef_.T + self.planes_.intercept_
-            )
+            density = self.emissions_.log_density(rows[:, :-1] @ self.planes_.coef_.T + self.planes_.intercept_)
             scores[:, self.expressive_] = density - density.max(axis=1, keepdims=True)
         log_odds = self.sharpness_ * (np.sqrt(np.abs(rows[:, -1:])) - np.sqrt(self.threshold_))
         return scores + log_expit(np.where(self.expressive_, log_odds, -log_odds))
@@ -90,7 +84,5 @@ def _fit_threshold(intensity: np.ndarray, active: np.ndarray) -> tuple[float, fl
     fit = LogisticRegression(C=10, class_weight="balanced").fit(amplitude[:, None] / scale, active)
     slope = fit.coef_.item() / scale
     if slope <= 0:
-        raise ValueError(
-            "The neutral rows are no less intense than the others; check the labels and the neutral face."
-        )
+        raise ValueError("The neutral rows are no less intense than the others; check the labels and the neutral face.")
     return max(-fit.intercept_.item() / slope, 0.0) ** 2, slope

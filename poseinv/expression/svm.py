@@ -11,15 +11,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
-from ..landmarks import (
-    SchemeLike,
-    align_similarity,
-    check_points,
-    check_rows,
-    flatten,
-    get_scheme,
-    mean_shape,
-)
+from ..landmarks import SchemeLike, align_similarity, check_points, check_rows, flatten, get_scheme, mean_shape
 from .labels import encode_labels
 
 
@@ -36,9 +28,7 @@ class FrontalSVM(ClassifierMixin, BaseEstimator):
     n_folds : folds in which probabilities are calibrated; 0 skips that.
     """
 
-    def __init__(
-        self, scheme: SchemeLike = "face39", C: float = 0.003, balance: float = 0.5, n_folds: int = 5
-    ) -> None:
+    def __init__(self, scheme: SchemeLike = "face39", C: float = 0.003, balance: float = 0.5, n_folds: int = 5) -> None:
         self.scheme = scheme
         self.C = C
         self.balance = balance
@@ -67,9 +57,7 @@ class FrontalSVM(ClassifierMixin, BaseEstimator):
         check_rows(len(rows), groups=subjects)
         n_folds = min(self.n_folds, len(np.unique(subjects)))
         if n_folds > 1:
-            probes, uncertainty = (
-                (self._rows(degraded[0]), degraded[1]) if degraded else (rows, np.zeros(len(rows)))
-            )
+            probes, uncertainty = (self._rows(degraded[0]), degraded[1]) if degraded else (rows, np.zeros(len(rows)))
             margins = np.empty((len(rows), len(self.classes_)))
             for train, test in GroupKFold(n_folds).split(rows, groups=subjects):
                 margins[test] = _margins(probes[test], self._fit_planes(rows[train], codes[train]))
@@ -106,15 +94,11 @@ class FrontalSVM(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike, uncertainty: ArrayLike = 0.0) -> np.ndarray:
         """Probabilities (m, classes), which soften with each face's `uncertainty` in mm."""
-        return softmax(
-            _tempered(self.decision_function(X), np.asarray(uncertainty), self.temperature_), axis=1
-        )
+        return softmax(_tempered(self.decision_function(X), np.asarray(uncertainty), self.temperature_), axis=1)
 
 
 def _margins(rows: np.ndarray, planes: np.ndarray) -> np.ndarray:
-    return np.stack(
-        [(np.delete(rivals, i, axis=0) @ rows.T).min(axis=0) for i, rivals in enumerate(planes)], axis=1
-    )
+    return np.stack([(np.delete(rivals, i, axis=0) @ rows.T).min(axis=0) for i, rivals in enumerate(planes)], axis=1)
 
 
 def _tempered(margins: np.ndarray, uncertainty: np.ndarray, temperature: np.ndarray) -> np.ndarray:
@@ -128,9 +112,6 @@ def _calibrate(margins: np.ndarray, uncertainty: np.ndarray, codes: np.ndarray) 
     target = (n * np.eye(n_classes)[codes] + 1) / (n + n_classes)
 
     def loss(log_temperature: np.ndarray) -> float:
-        return (
-            -(target * log_softmax(_tempered(margins, uncertainty, np.exp(log_temperature)), axis=1)).sum()
-            / n
-        )
+        return -(target * log_softmax(_tempered(margins, uncertainty, np.exp(log_temperature)), axis=1)).sum() / n
 
     return np.exp(minimize(loss, np.log([0.5, 0.2]), bounds=[(-5, 5)] * 2).x)

@@ -6,9 +6,7 @@ from numpy.typing import ArrayLike
 from .schemes import SCHEMES, Scheme
 
 
-def check_points(
-    points: ArrayLike, scheme: Scheme | int, name: str = "X", hidden: bool = False
-) -> np.ndarray:
+def check_points(points: ArrayLike, scheme: Scheme | int, name: str = "X", hidden: bool = False) -> np.ndarray:
     """Return `points` as (n, L, 2) floats, or say why they are not faces.
 
     `scheme` may be a bare number of points. With `hidden`, NaN and collapsed faces are left to the caller.
@@ -48,9 +46,7 @@ def check_points(
 def check_pose(pose: ArrayLike | None, n_faces: int) -> np.ndarray:
     """Return `pose` as (n_faces, 2) degrees."""
     if pose is None:
-        raise ValueError(
-            "fit needs each face's pose; pass pose=, an (n_faces, 2) array of pan and tilt in degrees."
-        )
+        raise ValueError("fit needs each face's pose; pass pose=, an (n_faces, 2) array of pan and tilt in degrees.")
     angles = np.asarray(pose, dtype=np.float64)
     if angles.shape != (n_faces, 2):
         raise ValueError(f"pose has shape {angles.shape}; give one (pan, tilt) row per face: ({n_faces}, 2).")

@@ -45,9 +45,7 @@ class Faces:
     def label(self, name: str) -> np.ndarray:
         """One column of the labels."""
         if name not in self.labels:
-            raise ValueError(
-                f"The faces have no {name!r} column; add one, or name one of {list(self.labels)}."
-            )
+            raise ValueError(f"The faces have no {name!r} column; add one, or name one of {list(self.labels)}.")
         return self.labels[name].to_numpy()
 
     def query(self, expression: str) -> "Faces":
@@ -56,13 +54,9 @@ class Faces:
 
     def peak(self, expression: str) -> "Faces":
         """The first subject's most intense face with `expression`."""
-        found = self[
-            (self.label("subject") == self.label("subject")[0]) & (self.label("expression") == expression)
-        ]
+        found = self[(self.label("subject") == self.label("subject")[0]) & (self.label("expression") == expression)]
         if not len(found):
-            raise ValueError(
-                f"The first subject has no {expression!r} face; choose an expression that they show."
-            )
+            raise ValueError(f"The first subject has no {expression!r} face; choose an expression that they show.")
         return found[[int(found.label("intensity").argmax())]]
 
     def select(self, scheme: SchemeLike) -> "Faces":

@@ -71,9 +71,7 @@ def level(points: ArrayLike, scheme: Scheme) -> np.ndarray:
     """Centre each face, and put its outer eye corners level and 90 mm apart."""
     z = to_complex(points)
     left, right = scheme.eye_corners
-    return to_points(
-        (z - z.mean(axis=-1, keepdims=True)) * (EYE_DISTANCE / (z[..., [right]] - z[..., [left]]))
-    )
+    return to_points((z - z.mean(axis=-1, keepdims=True)) * (EYE_DISTANCE / (z[..., [right]] - z[..., [left]])))
 
 
 def mean_shape(points: np.ndarray, scheme: Scheme) -> np.ndarray:
@@ -101,7 +99,5 @@ def guess_pose(points: np.ndarray, shape: np.ndarray, weight: np.ndarray) -> np.
     solver = np.linalg.solve(weighted @ design + 1e-9 * np.eye(4), weighted)
     camera = solver[..., :3, :] @ points
     right, up = camera[..., 0], camera[..., 1]
-    x, y, z = (
-        right[:, [1, 2, 0]] * up[:, [2, 0, 1]] - right[:, [2, 0, 1]] * up[:, [1, 2, 0]]
-    ).T  # row 3 of `rotation`
+    x, y, z = (right[:, [1, 2, 0]] * up[:, [2, 0, 1]] - right[:, [2, 0, 1]] * up[:, [1, 2, 0]]).T  # row 3 of `rotation`
     return np.degrees(np.stack([np.arctan2(-x, z), np.arctan2(-y, np.hypot(x, z))], axis=1))

@@ -23,13 +23,7 @@ def measure(points: np.ndarray, scheme: SchemeLike) -> pd.DataFrame:
         faces = level(points, scheme)
 
     def gap(first: list[int], second: list[int], axis: int) -> np.ndarray:
-        return (faces[:, scheme.positions(first), axis] - faces[:, scheme.positions(second), axis]).mean(
-            axis=1
-        )
+        return (faces[:, scheme.positions(first), axis] - faces[:, scheme.positions(second), axis]).mean(axis=1)
 
-    gaps = (
-        gap([19, 21, 22, 24], [36, 39, 42, 45], 1),
-        gap([37, 38, 43, 44], [41, 40, 47, 46], 1),
-        gap([54], [48], 0),
-    )
+    gaps = (gap([19, 21, 22, 24], [36, 39, 42, 45], 1), gap([37, 38, 43, 44], [41, 40, 47, 46], 1), gap([54], [48], 0))
     return pd.DataFrame(dict(zip(MEASURES, gaps)))

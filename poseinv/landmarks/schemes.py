@@ -44,8 +44,7 @@ class Scheme:
         absent = [i for i in ibug if i not in self.ibug]
         if absent:
             raise ValueError(
-                f"Scheme {self.name!r} lacks the iBUG points {absent}; use a scheme that has them, "
-                "such as 'ibug68'."
+                f"Scheme {self.name!r} lacks the iBUG points {absent}; use a scheme that has them, such as 'ibug68'."
             )
         return [self.ibug.index(i) for i in ibug]
 
@@ -129,7 +128,5 @@ def get_scheme(scheme: SchemeLike) -> Scheme:
     if isinstance(scheme, Scheme):
         return scheme
     if scheme not in SCHEMES:
-        raise ValueError(
-            f"Unknown scheme {scheme!r}; use one of {', '.join(SCHEMES)}, or a Scheme of your own."
-        )
+        raise ValueError(f"Unknown scheme {scheme!r}; use one of {', '.join(SCHEMES)}, or a Scheme of your own.")
     return SCHEMES[scheme]

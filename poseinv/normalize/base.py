@@ -8,16 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..landmarks import (
-    SchemeLike,
-    align_similarity,
-    check_points,
-    check_pose,
-    check_rows,
-    get_scheme,
-    mean_shape,
-    rmse,
-)
+from ..landmarks import SchemeLike, align_similarity, check_points, check_pose, check_rows, get_scheme, mean_shape, rmse
 
 BATCH = 4096  # faces predicted at once, so that working memory does not grow with the job
 
@@ -38,9 +29,7 @@ class Normalizer(BaseEstimator, ABC):
         check_rows(len(views), frontal=truth)
         angles = check_pose(pose, len(views))
         if len(views) < 2:
-            raise ValueError(
-                f"X has {len(views)} faces, which is too few to learn from; give several people."
-            )
+            raise ValueError(f"X has {len(views)} faces, which is too few to learn from; give several people.")
         self.scheme_, self.mean_face_ = scheme, mean_shape(truth, scheme)
         self._fit(views, align_similarity(truth, self.mean_face_), angles)
         return self

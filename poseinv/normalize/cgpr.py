@@ -75,15 +75,11 @@ class CGPRNormalizer(GPRNormalizer):
         super()._fit(X, frontal, pose)
         turned, rows = np.flatnonzero(self.poses_.any(axis=1)), self._rows_by_pose(pose)
         self.couplings_: list[Coupling] = []
-        for k in turned:
+        for k in turned.tolist():
             faces = self.register(X[np.random.default_rng(0).permutation(rows[k])[:_SAMPLE]], k)
             own = self.expert(k).predict(faces)
-            by_distance = turned[
-                np.argsort(np.linalg.norm(self.poses_[turned] - self.poses_[k], axis=1), stable=True)
-            ]
-            self.couplings_ += [
-                self._couple(k, j, faces, own) for j in by_distance[1 : self.n_neighbours + 1]
-            ]
+            by_distance = turned[np.argsort(np.linalg.norm(self.poses_[turned] - self.poses_[k], axis=1), stable=True)]
+            self.couplings_ += [self._couple(k, j, faces, own) for j in by_distance[1 : self.n_neighbours + 1]]
 
     def _couple(self, target: int, source: int, faces: np.ndarray, own: np.ndarray) -> Coupling:
         helper, blend = self.expert(source), self.coupling == "blend"
@@ -99,10 +95,7 @@ class CGPRNormalizer(GPRNormalizer):
 
     def _at_pose(self, rows: np.ndarray, k: int, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
         """The online part of algorithm 2."""
-        literal, links = (
-            self.coupling == "literal",
-            [link for link in self.active_couplings() if link.target == k],
-        )
+        literal, links = (self.coupling == "literal", [link for link in self.active_couplings() if link.target == k])
         if links and not literal:
             rows = rows - self._share_of_shifts(rows, k, links)
         answers = [self.expert(k).posterior(rows)]
@@ -120,9 +113,7 @@ class CGPRNormalizer(GPRNormalizer):
         nearness = 1 / np.vecdot(turns, turns)[:, None]
         per_degree = np.linalg.pinv(nearness * turns) * nearness.T
         slope = per_degree @ (gaussians.means[sources] - gaussians.means[k]) @ gaussians.whiten[k]
-        away = (
-            self.manifold_.transform(rows.reshape(len(rows), -1, 2)) - gaussians.means[k]
-        ) @ gaussians.whiten[k]
+        away = (self.manifold_.transform(rows.reshape(len(rows), -1, 2)) - gaussians.means[k]) @ gaussians.whiten[k]
         # The prior spread is that of a pose uniform within half a step; it keeps noise from moving the face.
         spread = np.linalg.norm(turns, axis=1).min() / np.sqrt(12)
         degrees = away @ slope.T @ np.linalg.inv(slope @ slope.T + np.eye(2) / spread**2)

@@ -64,9 +64,7 @@ class ContinuousNormalizer(Normalizer):
         X, frontal, pose = X[turned], frontal[turned], pose[turned]
         if self.symmetric and self.scheme_.mirror:
             X = np.concatenate([X, mirror(X, self.scheme_)])
-            frontal = np.concatenate(
-                [frontal, align_similarity(mirror(frontal, self.scheme_), self.mean_face_)]
-            )
+            frontal = np.concatenate([frontal, align_similarity(mirror(frontal, self.scheme_), self.mean_face_)])
             pose = np.concatenate([pose, pose * [-1, 1]])
         self.prior_ = FacePrior.fit(X, frontal, pose, self.smooth, self.rough)
         self.shape_, variance = self.prior_.shape()
@@ -96,7 +94,8 @@ class ContinuousNormalizer(Normalizer):
         n, size = faces.shape[:2]
         shapes = (n, size, 2), (n, size, 2, 2), (n, 2), n, n, n
         blank: list[Any] = [np.full(shape, np.nan) for shape in shapes]
-        result = Inference(*blank, np.ones((n, size), bool), np.full(n, TOO_FEW, dtype=object))
+        blank += [np.ones((n, size), bool), np.full(n, TOO_FEW, dtype=object)]
+        result = Inference(*blank)
         for rows, found in self._solve(faces, full=True):
             for field in fields(result):
                 getattr(result, field.name)[rows] = found[field.name]
@@ -143,9 +142,7 @@ class ContinuousNormalizer(Normalizer):
             for view, rows in self._by_view(np.round(_grid_position(pose)), hidden is not None)
         ]
         back = np.argsort(np.concatenate([rows for rows, _ in parts]))
-        return Reading(
-            *(np.concatenate(column)[back] for column in zip(*(part for _, part in parts)))
-        ), mirrored
+        return Reading(*(np.concatenate(column)[back] for column in zip(*(part for _, part in parts)))), mirrored
 
     def _answer(
         self, z: np.ndarray, hidden: np.ndarray | None, reading: Reading, mirrored: np.ndarray, full: bool
@@ -155,18 +152,14 @@ class ContinuousNormalizer(Normalizer):
         totals: list[np.ndarray] = []
         for view, at in self._by_view(corners.reshape(-1, 2), hidden is not None):
             rows, weight = at // 3, weights.ravel()[at]
-            parts = view.condition(
-                z[rows], None if hidden is None else hidden[rows], reading.levels[rows], full
-            )
+            parts = view.condition(z[rows], None if hidden is None else hidden[rows], reading.levels[rows], full)
             totals = totals or [np.zeros((len(z), *part.shape[1:]), part.dtype) for part in parts]
             for total, part in zip(totals, parts):
                 total[rows] += (part.T * weight).T
         found = {"frontal": totals[0].reshape(len(z), -1, 2)}
         if full:
             pose, roll = totals[1], np.degrees(np.angle(totals[2]))
-            outside = (pose < self.pose_range_[0] - _POSE_MARGIN) | (
-                pose > self.pose_range_[1] + _POSE_MARGIN
-            )
+            outside = (pose < self.pose_range_[0] - _POSE_MARGIN) | (pose > self.pose_range_[1] + _POSE_MARGIN)
             faults = (
                 ~(reading.plausibility > _MIN_PLAUSIBILITY),
                 np.abs(roll) > _MAX_ROLL,

@@ -75,10 +75,8 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         check_is_fitted(self, "basis_")
         return self.kernel_(X - self.x_mean_, self.inputs_) @ self.alpha_ + self.y_mean_
 
-    def posterior(
-        self, X: np.ndarray, extra_noise: float | np.ndarray = 0.0
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance (one, or one a row)."""
+    def posterior(self, X: np.ndarray, extra_noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+        """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance."""
         check_is_fitted(self, "basis_")
         X = X - self.x_mean_
         projected = self.kernel_(X, self.inputs_) @ self.basis_
@@ -90,5 +88,5 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         """C_eff of equation 8."""
         return float((self.eigenvalues_ / self._spectrum(extra_noise)).sum())
 
-    def _spectrum(self, extra_noise: float | np.ndarray) -> np.ndarray:
-        return self.eigenvalues_ + self.kernel_.noise + np.asarray(extra_noise)[..., None]
+    def _spectrum(self, extra_noise: float) -> np.ndarray:
+        return self.eigenvalues_ + self.kernel_.noise + extra_noise

@@ -4,14 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from ..landmarks import (
-    SchemeLike,
-    align_affine,
-    align_similarity,
-    check_choice,
-    flatten,
-    mean_shape,
-)
+from ..landmarks import SchemeLike, align_affine, align_similarity, check_choice, flatten, mean_shape
 from ..parallel import run_all
 from .base import BATCH, Normalizer
 from .gp import GaussianProcess
@@ -29,7 +22,7 @@ class GPRNormalizer(Normalizer):
     p_min : poses less probable than this are left out of the blend. The best one is always kept.
     registration : "similarity" fits all points; "affine" is the paper's five-point map, which amplifies noise.
     manifold, process : the `PoseManifold` and `GaussianProcess` to copy, if not the default ones.
-    n_jobs, progress : processes that train the experts (-1 for all cores), and whether to show a bar.
+    n_jobs, progress : how many cores train the experts (-1 for all cores), and whether to show a bar.
     """
 
     def __init__(
@@ -55,22 +48,19 @@ class GPRNormalizer(Normalizer):
         self.manifold_ = clone(self.manifold or PoseManifold()).set_params(scheme=self.scheme_).fit(X, pose)
         self.poses_ = self.manifold_.poses_
         if len(self.poses_) > MAX_POSES:
-            raise ValueError(
-                f"{len(self.poses_)} poses is over the limit of {MAX_POSES}; use ContinuousNormalizer."
-            )
+            raise ValueError(f"{len(self.poses_)} poses is over the limit of {MAX_POSES}; use ContinuousNormalizer.")
         rows = self._rows_by_pose(pose)
         self.references_ = align_similarity([mean_shape(X[at], self.scheme_) for at in rows], self.mean_face_)
-        turned = np.flatnonzero(self.poses_.any(axis=1))
+        turned = np.flatnonzero(self.poses_.any(axis=1)).tolist()
         jobs = [
-            (
-                clone(self.process or GaussianProcess()),
-                self.register(X[rows[k]], k),
-                flatten(frontal[rows[k]]),
-            )
+            (clone(self.process or GaussianProcess()), self.register(X[rows[k]], k), flatten(frontal[rows[k]]))
             for k in turned
         ]
         fitted = dict(
-            zip(turned, run_all(GaussianProcess.fit, jobs, self.n_jobs, "experts" if self.progress else None))
+            zip(
+                turned,
+                run_all(GaussianProcess.fit, jobs, self.n_jobs, "experts" if self.progress else None, threads=True),
+            )
         )
         self.experts_ = [fitted.get(k) for k in range(len(self.poses_))]  # None at the frontal pose
 
@@ -103,7 +93,7 @@ class GPRNormalizer(Normalizer):
         """Step 2 of algorithm 1."""
         weights = self.pose_weights(X)
         mean, variance = np.zeros(flatten(X).shape), np.zeros(len(X))
-        for k in np.flatnonzero(weights.any(axis=0)):
+        for k in np.flatnonzero(weights.any(axis=0)).tolist():
             rows = np.flatnonzero(weights[:, k])
             if self.experts_[k] is None:  # a frontal face is its own answer
                 mean[rows] += weights[rows, k, None] * flatten(align_similarity(X[rows], self.mean_face_))
@@ -121,8 +111,4 @@ class GPRNormalizer(Normalizer):
         return process
 
     def _at_pose(self, rows: np.ndarray, k: int, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
-        return (
-            self.expert(k).posterior(rows)
-            if with_variance
-            else (self.expert(k).predict(rows), np.zeros(len(rows)))
-        )
+        return self.expert(k).posterior(rows) if with_variance else (self.expert(k).predict(rows), np.zeros(len(rows)))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 from scipy.optimize import minimize
 
-_BAND = 128  # columns of the N x N matrices handled at once: one triangle's worth of work, kept in cache
+_BAND = 64  # columns of the N x N matrices handled at once: one triangle's worth of work, kept in cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +34,17 @@ class Kernel:
 
     def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """Equation 2 for every row of `A` against every row of `B`."""
-        gram = self.radial(A, B)
+        left, right = self.exponent_factors(A, B)
+        gram = left @ right.T
+        np.exp(gram, out=gram)
         gram += (self.linear * A) @ B.T
         gram += self.bias
         return gram
 
-    def radial(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """The first term of equation 2."""
-        exponent = (A * self.weights) @ B.T
-        exponent += np.log(self.signal) - 0.5 * (A**2 @ self.weights)[:, None]
-        exponent -= 0.5 * (B**2 @ self.weights)
-        return np.exp(exponent, out=exponent)
+    def exponent_factors(self, A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Two matrices whose product, `left @ right.T`, is the logarithm of the first term of equation 2."""
+        left = np.column_stack([A * self.weights, np.log(self.signal) - 0.5 * A**2 @ self.weights, np.ones(len(A))])
+        return left, np.column_stack([B, np.ones(len(B)), -0.5 * B**2 @ self.weights])
 
     def diagonal(self, A: np.ndarray) -> np.ndarray:
         """k(a, a) for each row."""
@@ -68,24 +68,17 @@ class MarginalLikelihood:
     def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         kernel, X, Y, radial, work = Kernel.from_log(theta), self._X, self._Y, self._radial, self._work
         (n, m), diagonal = Y.shape, np.diag_indices(len(Y))
-        scaled = X * np.sqrt(kernel.weights)
-        blas.dsyrk(1.0, scaled, c=radial, lower=True, overwrite_c=True)
-        half = 0.5 * (radial[diagonal] - np.log(kernel.signal))
+        left, right = kernel.exponent_factors(X, X)
         for band in self._bands:
             part, total = radial[band], work[band]
-            part -= half[band[0], None]
-            part -= half[band[1]]
-            part[: part.shape[1]][np.triu_indices(part.shape[1], 1)] = -np.inf
-            np.exp(part, out=part)
+            np.exp(np.matmul(right[band[1]], left[band[0]].T, out=part.T), out=part.T)
             np.multiply(self._inner[band], kernel.linear, out=total)
             total += part
             total += kernel.bias
         work[diagonal] += kernel.noise
 
         if lapack.dpotrf(work, lower=True, overwrite_a=True, clean=False)[1]:
-            raise np.linalg.LinAlgError(
-                "The kernel matrix is not positive definite; raise the kernel's noise."
-            )
+            raise np.linalg.LinAlgError("The kernel matrix is not positive definite; raise the kernel's noise.")
         log_determinant = 2 * np.log(work[diagonal]).sum()
         lapack.dpotri(work, lower=True, overwrite_c=True)
         alpha = blas.dsymm(1.0, work, Y, lower=True)

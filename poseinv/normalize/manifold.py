@@ -10,15 +10,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils.validation import check_is_fitted
 
 from ..gaussians import ClassGaussians
-from ..landmarks import (
-    SchemeLike,
-    align_similarity,
-    check_points,
-    check_pose,
-    flatten,
-    get_scheme,
-    mean_shape,
-)
+from ..landmarks import SchemeLike, align_similarity, check_points, check_pose, flatten, get_scheme, mean_shape
 
 MIN_FACES_PER_POSE = 5
 

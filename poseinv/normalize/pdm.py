@@ -27,19 +27,14 @@ class PDM2DNormalizer(Normalizer):
     def _learn_modes(self, shapes: np.ndarray) -> None:
         rows = flatten(shapes)
         pca = PCA(min(self.n_modes, *rows.shape), svd_solver="covariance_eigh").fit(rows)
-        self.mean_, self.modes_ = (
-            pca.mean_.reshape(shapes.shape[1:]),
-            pca.components_.reshape(-1, *shapes.shape[1:]),
-        )
+        self.mean_, self.modes_ = (pca.mean_.reshape(shapes.shape[1:]), pca.components_.reshape(-1, *shapes.shape[1:]))
         self.spread_ = np.sqrt(pca.explained_variance_ + 1e-12)
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         shape = self.mean_
         for _ in range(_STEPS):
             weights = flatten(align_similarity(X, shape) - self.mean_) @ flatten(self.modes_).T
-            shape = self.mean_ + np.tensordot(
-                weights.clip(-3 * self.spread_, 3 * self.spread_), self.modes_, 1
-            )
+            shape = self.mean_ + np.tensordot(weights.clip(-3 * self.spread_, 3 * self.spread_), self.modes_, 1)
         return align_similarity(shape, self.mean_face_)
 
 
@@ -61,17 +56,11 @@ class PDM3DNormalizer(PDM2DNormalizer):
         weights, modes = np.zeros((n, n_modes)), self.modes_.transpose(2, 0, 1).reshape(3, -1)
         z = to_complex(X)
         z = z - z.mean(axis=1, keepdims=True)
-        jacobian = np.zeros(
-            (n, 2, n_modes + 4, X.shape[1])
-        )  # by modes, small turns about x, y and z, and zoom
+        jacobian = np.zeros((n, 2, n_modes + 4, X.shape[1]))  # by modes, small turns about x, y and z, and zoom
         for _ in range(_STEPS):
-            x, y, depth = (
-                turn @ (self.mean_ + np.tensordot(weights, self.modes_, 1)).swapaxes(1, 2)
-            ).swapaxes(0, 1)
+            x, y, depth = (turn @ (self.mean_ + np.tensordot(weights, self.modes_, 1)).swapaxes(1, 2)).swapaxes(0, 1)
             view = x + 1j * y
-            residual = to_points(z * (np.vecdot(view, view) / np.vecdot(view, z))[:, None] - view).swapaxes(
-                1, 2
-            )
+            residual = to_points(z * (np.vecdot(view, view) / np.vecdot(view, z))[:, None] - view).swapaxes(1, 2)
             jacobian[:, :, :n_modes] = (turn[:, :2].reshape(-1, 3) @ modes).reshape(n, 2, n_modes, -1)
             jacobian[:, 0, -3:], jacobian[:, 1, -4] = np.stack([depth, -y, x], axis=1), -depth
             jacobian[:, 1, -2:] = np.stack([x, y], axis=1)
@@ -82,9 +71,5 @@ class PDM3DNormalizer(PDM2DNormalizer):
             slope[:, :n_modes, 0] -= prior * weights
             step = np.linalg.solve(normal, slope)[..., 0]
             weights += step[:, :n_modes]
-            turn = (
-                Rotation.from_rotvec(step[:, -4:-1] * [1, 1, 0]).as_matrix() @ turn
-            )  # roll and zoom are realigned
-        return align_similarity(
-            (self.mean_ + np.tensordot(weights, self.modes_, 1))[..., :2], self.mean_face_
-        )
+            turn = Rotation.from_rotvec(step[:, -4:-1] * [1, 1, 0]).as_matrix() @ turn  # roll and zoom are realigned
+        return align_similarity((self.mean_ + np.tensordot(weights, self.modes_, 1))[..., :2], self.mean_face_)

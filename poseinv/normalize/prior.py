@@ -25,9 +25,7 @@ class FacePrior:
     covariances: np.ndarray  # (4, 4L, 4L)
 
     @classmethod
-    def fit(
-        cls, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray, smooth: float, rough: float
-    ) -> "FacePrior":
+    def fit(cls, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray, smooth: float, rough: float) -> "FacePrior":
         """Learn from turned views. A few dozen people do not span all faces, so the covariance is widened:
         by `smooth` mm of variation that nearby points share, and `rough` mm of each point's own.
         """
@@ -35,9 +33,7 @@ class FacePrior:
         mass, first, second = np.full(4, 1e-12), np.zeros((4, size)), np.zeros((4, size, size))
         for start in range(0, len(X), BATCH):
             at = slice(start, start + BATCH)
-            rows = np.hstack(
-                [flatten(frontal[at]), flatten(to_points(triangulate(X[at], frontal[at], pose[at])))]
-            )
+            rows = np.hstack([flatten(frontal[at]), flatten(to_points(triangulate(X[at], frontal[at], pose[at])))])
             for side, weight in enumerate(_facing(parallax(pose[at])).T):  # a wider turn shows depth better
                 scaled = rows[weight > 0] * np.sqrt(weight[weight > 0])[:, None]
                 mass[side] += weight.sum()
@@ -46,16 +42,12 @@ class FacePrior:
         means = first / mass[:, None]
         covariances = second / mass[:, None, None] - means[:, :, None] * means[:, None]
         face = frontal.mean(axis=0)
-        unseen = smooth**2 * np.exp(-cdist(face, face, "sqeuclidean") / (2 * _REACH**2)) + rough**2 * np.eye(
-            len(face)
-        )
+        unseen = smooth**2 * np.exp(-cdist(face, face, "sqeuclidean") / (2 * _REACH**2)) + rough**2 * np.eye(len(face))
         covariances[:, : size // 2, : size // 2] += np.kron(unseen, np.eye(2))
         covariances[:, size // 2 :: 2, size // 2 :: 2] += unseen
         # Pairs that no rigid turn explains are noisy, and few of them would be learnt by heart.
         slip = np.diagonal(covariances, axis1=1, axis2=2)[:, size // 2 + 1 :: 2].mean(axis=1)
-        covariances[:, size // 2 :, size // 2 :] += (slip * min(size / len(X), 2))[:, None, None] * np.eye(
-            size // 2
-        )
+        covariances[:, size // 2 :, size // 2 :] += (slip * min(size / len(X), 2))[:, None, None] * np.eye(size // 2)
         return cls(mass, means, covariances)
 
     def shape(self) -> tuple[np.ndarray, np.ndarray]:

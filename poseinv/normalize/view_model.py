@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import null_space
 from scipy.special import chdtrc, expit
 
 from ..landmarks import flatten, to_complex, to_points
@@ -39,17 +38,15 @@ class ViewModel:
         seen = camera(pose, size // 2)
         self.pose, self.face, self.view = pose, mean[:size], to_complex((seen @ mean).reshape(-1, 2))
         slope = np.array(
-            [
-                (camera(pose + step, size // 2) - camera(pose - step, size // 2)) @ mean
-                for step in np.eye(2) / 2
-            ]
+            [(camera(pose + step, size // 2) - camera(pose - step, size // 2)) @ mean for step in np.eye(2) / 2]
         )
         with_view = covariance @ seen.T
         view_covariance = seen @ with_view + _POSE_SPREAD**2 * slope.T @ slope
 
         ones = np.ones_like(self.view)
         similarity = flatten(to_points(np.array([ones, 1j * ones, self.view, 1j * self.view])))
-        shape_space = null_space(similarity)
+        # SciPy's null_space would wake a second BLAS, whose threads then compete with numpy's.
+        shape_space = np.linalg.qr(similarity.T, "complete")[0][:, 4:]
         values, vectors = np.linalg.eigh(shape_space.T @ view_covariance @ shape_space)
         self.basis = shape_space @ vectors
         self.precisions = 1 / (np.maximum(values, 0) + NOISE_LEVELS[:, None] ** 2)
@@ -61,9 +58,7 @@ class ViewModel:
         self.to_angles = self.basis.T @ np.vstack([_POSE_SPREAD**2 * slope, -false_roll]).T
         self.pose_range = pose_range
         self.pose_variances = _POSE_SPREAD**2 - self.precisions @ self.to_angles[:, :2] ** 2
-        self.face_covariance = np.einsum(
-            "iaib->iab", covariance[:size, :size].reshape(-1, 2, size // 2, 2)
-        ).copy()
+        self.face_covariance = np.einsum("iaib->iab", covariance[:size, :size].reshape(-1, 2, size // 2, 2)).copy()
 
     def read(self, z: np.ndarray, hidden: np.ndarray | None) -> Reading:
         """Infer each view's pose and noise, and look for a misplaced point."""
@@ -72,9 +67,7 @@ class ViewModel:
         freedom = code.shape[1] - 2 - (0 if hidden is None else 2 * hidden.sum(axis=1))
         if hidden is not None:
             gaps = _Gaps(self.basis, hidden)
-            moved, precision = gaps.fill(
-                code, np.broadcast_to(self.precisions, (len(z), *self.precisions.shape))
-            )
+            moved, precision = gaps.fill(code, np.broadcast_to(self.precisions, (len(z), *self.precisions.shape)))
             chi2 = np.vecdot(moved**2, self.precisions)
             log_determinant = log_determinant + np.linalg.slogdet(precision)[1]
         cost = chi2 + log_determinant
@@ -88,9 +81,7 @@ class ViewModel:
             else np.einsum("nk,nkj->nj", levels, moved * self.precisions)
         )
         pull = solved @ self.basis.T
-        miss = pull / (
-            levels @ self.point_precisions
-        )  # each coordinate, less what all the others predict for it
+        miss = pull / (levels @ self.point_precisions)  # each coordinate, less what all the others predict for it
         pull *= miss
         each = pull[:, ::2] + pull[:, 1::2]
         if hidden is not None:
@@ -107,9 +98,7 @@ class ViewModel:
             distance=np.hypot(miss[rows, 2 * suspect], miss[rows, 2 * suspect + 1]),
         )
 
-    def condition(
-        self, z: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray, full: bool
-    ) -> list[np.ndarray]:
+    def condition(self, z: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray, full: bool) -> list[np.ndarray]:
         """The frontal faces (n, 2L); if `full`, also pose (n, 2), roll as a unit complex number, and covariances."""
         code, gain = self._encode(z, hidden)
         precision = levels @ self.precisions
@@ -153,9 +142,7 @@ class ViewModel:
         """Each centred view's departure from the mean view, in `basis`; and its zoom and roll, as a complex gain."""
         if hidden is None:
             gain = z @ (self.view.conj() / np.vdot(self.view, self.view).real) + 1e-9
-            return flatten(
-                to_points(z * (1 / gain)[:, None])
-            ) @ self.basis, gain  # `basis` is blind to the mean view
+            return flatten(to_points(z * (1 / gain)[:, None])) @ self.basis, gain  # `basis` is blind to the mean view
         seen = ~hidden
         view = seen * (self.view - (seen @ self.view / seen.sum(axis=1))[:, None])
         gain = np.vecdot(view, z) / np.vecdot(view, view).real + 1e-9

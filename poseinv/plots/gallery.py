@@ -38,51 +38,31 @@ def _rudovic(faces: Faces, size: str | Size, progress: bool) -> Iterator[Exhibit
     happy, pairs = test.peak("happy").points, synthesize(train)
     methods = experiments.standard_methods(faces.scheme).items()
     answers = {
-        name: experiments.fit_pairs(method, pairs).predict(view(happy, (-45, -30)))[0]
-        for name, method in methods
+        name: experiments.fit_pairs(method, pairs).predict(view(happy, (-45, -30)))[0] for name, method in methods
     }
     picture = shapes.predictions(answers, happy[0, :, :2], faces.scheme)
-    yield (
-        "rudovic-figure-3",
-        "A happy face from (-45°, -30°)",
-        _points(answers | {"truth": happy[0, :, :2]}),
-        picture,
-    )
+    yield ("rudovic-figure-3", "A happy face from (-45°, -30°)", _points(answers | {"truth": happy[0, :, :2]}), picture)
     error, accuracy = tables.rmse_by_noise(grid), tables.accuracy_by_noise(grid)
     yield _table("rudovic-table-1", "RMSE (mm) by noise and kind of pose", error, ["sigma", "poses"])
     yield _table("rudovic-table-2", "Recognition rate (%)", tables.recognition(grid), ["expression"])
     pose = tables.pose_accuracy(experiments.run_pose_accuracy(faces, size))
-    yield _table(
-        "pose-accuracy", "Nearest training pose found (%), and error (degrees)", pose, ["measure", "sigma"]
-    )
+    yield _table("pose-accuracy", "Nearest training pose found (%), and error (degrees)", pose, ["measure", "sigma"])
     unseen = {
         label: table[(table["source"] == tables.OURS) & (table["poses"] == UNSEEN)]
         for label, table in (("RMSE (mm)", error), ("accuracy (%)", accuracy))
     }
     numbers = pd.concat(unseen, names=["measure"]).reset_index(level=0)
-    yield (
-        "noise",
-        "Error and recognition at unseen poses",
-        numbers,
-        results.curves(unseen, "sigma", "noise σ (mm)"),
-    )
+    yield ("noise", "Error and recognition at unseen poses", numbers, results.curves(unseen, "sigma", "noise σ (mm)"))
     counts = grid.confusion[grid.confusion["sigma"].isin([0, 3])]
     counts = counts[
         (counts["method"] == FRONTAL)
         | (counts["poses"] == UNSEEN) & counts["method"].isin(["no normalisation", "CGPR", "continuous"])
     ]
     matrices = tables.confusion(
-        counts.sort_values("sigma", kind="stable").assign(
-            noise=lambda rows: "σ = " + rows["sigma"].astype(str)
-        ),
+        counts.sort_values("sigma", kind="stable").assign(noise=lambda rows: "σ = " + rows["sigma"].astype(str)),
         ["method", "noise"],
     )
-    yield (
-        "confusion",
-        "Confusion at unseen poses",
-        matrices,
-        results.confusions(matrices, ["method", "noise"]),
-    )
+    yield ("confusion", "Confusion at unseen poses", matrices, results.confusions(matrices, ["method", "noise"]))
     drift = tables.leakage(grid)
     yield "pose-leakage", "Pose leakage: a still face turns", drift, results.leakage(drift)
 
@@ -102,18 +82,14 @@ def _mccall(faces: Faces, size: str | Size) -> Iterator[Exhibit]:
     picture = results.table_picture(results.wide(table, ["expression"], ("source", "method", "pose")))
     yield "mccall-tables-1-to-4", "One person: frames right (%)", table, picture
     counts["pose"] = "pan " + counts["pan"].astype(str) + ", tilt " + counts["tilt"].astype(str)
-    matrices = tables.confusion(
-        counts.sort_values(["tilt", "pan"], key=abs, kind="stable"), ["pose", "method"]
-    )
+    matrices = tables.confusion(counts.sort_values(["tilt", "pan"], key=abs, kind="stable"), ["pose", "method"])
     yield (
         "mccall-tables-1-to-4-confusion",
         "One person",
         matrices,
         results.confusions(matrices, ["method", "pose"], 6),
     )
-    by_pose = experiments.summarise(
-        experiments.run_spline_by_pose(faces, size), ["method", "pan", "tilt"], "accuracy"
-    )
+    by_pose = experiments.summarise(experiments.run_spline_by_pose(faces, size), ["method", "pan", "tilt"], "accuracy")
     yield (
         "spline-by-pose",
         "New people, trained on frontal views",

@@ -39,12 +39,7 @@ def over_time(rows: pd.DataFrame) -> Figure:
     classes = rows.loc[:, "expression":"intensity"].columns[1:-1]
     ordered = sorted(classes, key=lambda name: name != "p_neutral")
     axes[1].stackplot(
-        x,
-        rows[ordered].fillna(0).T,
-        labels=[name[2:] for name in ordered],
-        colors=PALETTE,
-        step="mid",
-        linewidth=0,
+        x, rows[ordered].fillna(0).T, labels=[name[2:] for name in ordered], colors=PALETTE, step="mid", linewidth=0
     )
     axes[2].plot(x, rows["intensity"], color="k", **dots)
     for axis, label in zip(axes, ("degrees", "probability", "intensity")):
@@ -79,9 +74,7 @@ def pose_drift(values: pd.DataFrame, pose: np.ndarray) -> pd.Series:
     usable = values.notna().all(axis=1).to_numpy()
     if usable.sum() < 30:  # too few for six coefficients
         return pd.Series(np.nan, values.columns)
-    return pd.Series(
-        (design[usable] @ np.linalg.lstsq(design[usable], values[usable])[0]).std(axis=0), values.columns
-    )
+    return pd.Series((design[usable] @ np.linalg.lstsq(design[usable], values[usable])[0]).std(axis=0), values.columns)
 
 
 def leakage_scatter(before: pd.DataFrame, after: pd.DataFrame, pose: np.ndarray) -> Figure:
@@ -118,9 +111,7 @@ def make_report(analysis: Analysis) -> str:
     body += [f"<p><b>Failed:</b> {escape(str(failure))}</p>" for failure in analysis.failures]
     if ok.any():
         body.append("<h2>Pose and expression over time</h2>")
-        tracks = [
-            (f"{source}, face {face}", track) for (source, face), track in _tracks(rows) if len(track) > 1
-        ]
+        tracks = [(f"{source}, face {face}", track) for (source, face), track in _tracks(rows) if len(track) > 1]
         if len(tracks) > _MAX_TRACKS:
             body.append(f"<p>The first {_MAX_TRACKS} of {len(tracks)} faces are shown.</p>")
         for name, track in tracks[:_MAX_TRACKS] or [("All rows", rows)]:

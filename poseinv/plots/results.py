@@ -23,9 +23,7 @@ def pose_maps(table: pd.DataFrame, label: str = "RMSE (mm)") -> Figure:
         mesh = axis.pcolormesh(grid.columns, grid.index, grid, vmin=low, vmax=high, rasterized=True)
         axis.set(xticks=range(-45, 46, 15), yticks=range(-30, 31, 15), aspect="equal")
         title(axis, f"{method}: mean {rows['mean'].mean():.2f}")
-    figure.colorbar(
-        mesh, ax=axes, label=label, extend="max" if high < table["mean"].max() else "neither", aspect=30
-    )
+    figure.colorbar(mesh, ax=axes, label=label, extend="max" if high < table["mean"].max() else "neither", aspect=30)
     figure.supxlabel("pan (degrees)", fontsize=9)
     figure.supylabel("tilt (degrees)", fontsize=9)
     return figure
@@ -83,32 +81,20 @@ def confusions(table: pd.DataFrame, by: list[str], columns: int = 4) -> Figure:
         image = axis.imshow(matrix, vmin=0, vmax=100)
         for (row, column), share in np.ndenumerate(matrix):
             axis.text(
-                column,
-                row,
-                f"{share:.0f}",
-                ha="center",
-                va="center",
-                fontsize=7,
-                color="k" if share > 55 else "w",
+                column, row, f"{share:.0f}", ha="center", va="center", fontsize=7, color="k" if share > 55 else "w"
             )
         axis.set_xticks(range(len(classes)), classes, rotation=60, ha="right", rotation_mode="anchor")
         axis.set_yticks(range(len(classes)), classes)
         title(axis, "\n".join(map(str, names)))
     figure.colorbar(
-        image,
-        ax=axes,
-        label="share of the true class (%)",
-        aspect=30,
-        shrink=min(1, 2 / -(-len(groups) // columns)),
+        image, ax=axes, label="share of the true class (%)", aspect=30, shrink=min(1, 2 / -(-len(groups) // columns))
     )
     figure.supxlabel("predicted", fontsize=9)
     figure.supylabel("true", fontsize=9)
     return figure
 
 
-def wide(
-    table: pd.DataFrame, columns: list[str], rows: tuple[str, ...] = ("source", "method")
-) -> pd.DataFrame:
+def wide(table: pd.DataFrame, columns: list[str], rows: tuple[str, ...] = ("source", "method")) -> pd.DataFrame:
     """A tidy table laid out for reading, as "mean ± half the 95% interval"."""
 
     def cell(mean: float, margin: float) -> str:
@@ -124,22 +110,15 @@ def table_picture(laid_out: pd.DataFrame) -> Figure:
     """A table from `wide`, as a figure. Each source heads its own rows."""
     names = [name if isinstance(name, tuple) else (name,) for name in laid_out.columns]
     keys = [{"sigma": "σ = ", "pan": "pan ", "tilt": "tilt "}.get(key, "") for key in laid_out.columns.names]
-    lines = [
-        [
-            "",
-            *("\n".join(f"{key}{part}".replace("_", " ") for key, part in zip(keys, name)) for name in names),
-        ]
-    ]
+    lines = [["", *("\n".join(f"{key}{part}".replace("_", " ") for key, part in zip(keys, name)) for name in names)]]
     for source, block in laid_out.groupby(level=0, sort=False):
         lines += [[source], *([", ".join(map(str, name[1:])), *cells] for name, *cells in block.itertuples())]
     margin, above = 2.2, 0.7 * len(keys)
-    figure = Figure(
-        (margin + 0.95 * len(names) + 0.2, 0.21 * (len(lines) + above) + 0.6), layout="constrained"
-    )
+    figure = Figure((margin + 0.95 * len(names) + 0.2, 0.21 * (len(lines) + above) + 0.6), layout="constrained")
     axis = figure.add_subplot(xlim=(-margin, 0.95 * len(names)), ylim=(len(lines) - 0.5, -above))
     axis.set_axis_off()
     for row, (name, *cells) in enumerate(lines):
-        heading = {} if cells else {"weight": "bold", "color": BLUE}
+        heading: dict[str, Any] = {} if cells else {"weight": "bold", "color": BLUE}
         axis.text(-margin, row + 0.25, name, fontsize=8, parse_math=False, **heading)
         for column, text in enumerate(cells, 1):
             axis.text(0.95 * column, row + 0.25, text, fontsize=8, ha="right")

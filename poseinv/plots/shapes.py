@@ -31,9 +31,7 @@ def ellipses(points: np.ndarray, covariance: np.ndarray, coverage: float = 0.9) 
     """A `polyline` of the regions that should hold each true point with probability `coverage`."""
     angle = np.linspace(0, 2 * np.pi, 17)
     circle = np.sqrt(chi2.ppf(coverage, 2)) * np.stack([np.cos(angle), np.sin(angle)], axis=1)
-    return polyline(
-        points[:, None] + circle @ np.linalg.cholesky(covariance + 1e-9 * np.eye(2)).swapaxes(1, 2)
-    )
+    return polyline(points[:, None] + circle @ np.linalg.cholesky(covariance + 1e-9 * np.eye(2)).swapaxes(1, 2))
 
 
 def _face_panels(names: Sequence[object], columns: int) -> tuple[Figure, np.ndarray]:
@@ -67,16 +65,10 @@ def predictions(
     covariances: Mapping[str, np.ndarray] | None = None,
 ) -> Figure:
     """Figure 3 of Rudovic et al.: each method's answer (L, 2) over the `truth`, with any 90% ellipses."""
-    figure, axes = _face_panels(
-        [f"{name}\nRMSE {rmse(points, truth):.2f} mm" for name, points in answers.items()], 4
-    )
+    figure, axes = _face_panels([f"{name}\nRMSE {rmse(points, truth):.2f} mm" for name, points in answers.items()], 4)
     for axis, (name, points) in zip(axes, answers.items()):
-        axis.plot(
-            *outline(align_similarity(truth, points), scheme), "v-", color="0.75", markersize=3, label="truth"
-        )
-        axis.plot(
-            *outline(points, scheme), ".-", color=colour(name.partition(":")[0]), markersize=3, linewidth=0.8
-        )
+        axis.plot(*outline(align_similarity(truth, points), scheme), "v-", color="0.75", markersize=3, label="truth")
+        axis.plot(*outline(points, scheme), ".-", color=colour(name.partition(":")[0]), markersize=3, linewidth=0.8)
         if covariances and name in covariances:
             axis.plot(*ellipses(points, covariances[name]), color=BLUE, linewidth=0.6, label="90% region")
     legend(figure)
@@ -91,9 +83,7 @@ def warp_grids(
     figure, axes = _face_panels(names, columns)
     for axis, points in zip(axes, shapes.values()):
         axis.plot(
-            *polyline(spline.warp(points[None], grid_lines(spline.neutral), affine)[0]),
-            color=GREY,
-            linewidth=0.6,
+            *polyline(spline.warp(points[None], grid_lines(spline.neutral), affine)[0]), color=GREY, linewidth=0.6
         )
         axis.plot(*spline.warp(points[None], spline.neutral, affine)[0].T, "x", color=BLUE, markersize=5)
     return figure
@@ -125,7 +115,7 @@ def manifold(model: PoseManifold, X: np.ndarray, pose: np.ndarray) -> Figure:
 
 
 def coupling_lines(model: CGPRNormalizer, c_min: float) -> np.ndarray:
-    """A `polyline` between the poses of each coupling that passes `c_min`, bent so that long ones do not hide short ones."""
+    """A `polyline` between the poses of each coupling that passes `c_min`, bent so that none hides another."""
     ends = model.poses_[
         np.array([(c.target, c.source) for c in model.couplings_ if c.ratio > c_min], int).reshape(-1, 2)
     ]

@@ -61,9 +61,7 @@ def title(axis: Any, text: object) -> None:
 
 def legend(figure: Figure) -> None:
     """One legend for all panels, to their right."""
-    entries = {
-        label: handle for axis in figure.axes for handle, label in zip(*axis.get_legend_handles_labels())
-    }
+    entries = {label: handle for axis in figure.axes for handle, label in zip(*axis.get_legend_handles_labels())}
     for text in figure.legend(
         entries.values(), entries, loc="outside right center", frameon=False, fontsize=8
     ).get_texts():

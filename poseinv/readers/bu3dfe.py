@@ -51,9 +51,7 @@ def _orient(scan: np.ndarray) -> np.ndarray:
 def _resample(line: np.ndarray, n: int) -> np.ndarray:
     """`n` points along `line`, from image left to right, evenly spaced in its own numbering."""
     line = line if line[0, 0] < line[-1, 0] else line[::-1]
-    return np.column_stack(
-        [np.interp(np.linspace(0, len(line) - 1, n), range(len(line)), axis) for axis in line.T]
-    )
+    return np.column_stack([np.interp(np.linspace(0, len(line) - 1, n), range(len(line)), axis) for axis in line.T])
 
 
 def _arcs(loop: np.ndarray, n: int) -> list[np.ndarray]:
@@ -70,9 +68,7 @@ def _clockwise(loop: np.ndarray, n: int) -> np.ndarray:
 
 
 def _to_ibug(scan: np.ndarray) -> np.ndarray:
-    eyes, brows = (
-        sorted(np.split(both, 2), key=lambda part: part[:, 0].mean()) for both in (scan[:16], scan[16:36])
-    )
+    eyes, brows = (sorted(np.split(both, 2), key=lambda part: part[:, 0].mean()) for both in (scan[:16], scan[16:36]))
     base = _resample(scan[39:45], 5)
     bridge = np.linspace(scan[[36, 47]].mean(axis=0), base[2], 5)[:4]  # not in the files, so inferred
     return np.vstack(

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from .common import MESH_SIZES, wanted_points
 
-_COORDINATE = re.compile(r"(mesh_)?([xyz])([_. ]?)(\d+)", re.IGNORECASE)
+_COORDINATE = re.compile(r"(mesh[-_. ]?)?([xyz])([-_. ]?)(\d+)", re.IGNORECASE)
 _OPENFACE = re.compile(
     r"frame|face|face_id|timestamp|confidence|success|gaze_(\d|angle)_[xyz]|eye_lmk_[xyz]_\d+|pose_[tr][xyz]"
     r"|p_(scale|r[xyz]|t[xy]|\d+)|au\d+_[rc]"
@@ -27,8 +27,7 @@ def is_wide(header: list[str]) -> bool:
 def own_names(header: list[str]) -> list[str]:
     """A distinct name for each column, also for unnamed and repeated ones."""
     return [
-        name if name and name not in header[:at] else f"{name or 'column'}_{at + 1}"
-        for at, name in enumerate(header)
+        name if name and name not in header[:at] else f"{name or 'column'}_{at + 1}" for at, name in enumerate(header)
     ]
 
 
@@ -36,12 +35,10 @@ class WideLayout:
     """The positions of the `coordinates` (x, y, x, y, ...) and of the user's `own` columns."""
 
     def __init__(self, header: list[str]) -> None:
-        self._folded = [name.lower() for name in header]
+        self._folded = [re.sub("[-. ]", "_", name.lower()) for name in header]
         self.is_openface = "confidence" in self._folded and self.find("success", "face") is not None
-        self.is_pyfeat = "facerectx" in self._folded
-        families: dict[tuple[bool, str], dict[tuple[str, int], list[int]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        self.is_pyfeat = any(name.replace("_", "") == "facerectx" for name in self._folded)
+        families: dict[tuple[bool, str], dict[tuple[str, int], list[int]]] = defaultdict(lambda: defaultdict(list))
         for at, match in enumerate(map(_COORDINATE.fullmatch, header)):
             if match:
                 families[bool(match[1]), match[3]][match[2].lower(), int(match[4])].append(at)
@@ -56,23 +53,20 @@ class WideLayout:
             for point in wanted_points(n_points)
             for axis in "xy"
         ]
-        defined = {
-            at for found in families.values() if len(found) > 9 for places in found.values() for at in places
-        }
+        defined = {at for found in families.values() if len(found) > 9 for places in found.values() for at in places}
         known = _OPENFACE if self.is_openface else _PYFEAT if self.is_pyfeat else None
         defined |= {at for at, name in enumerate(self._folded) if known and known.fullmatch(name)}
         self.own = {name: at for at, name in enumerate(own_names(header)) if at not in defined}
 
     def _choose(self, header: list[str], places: list[int], name: str) -> int:
         if not places:
-            raise ValueError(
-                f"column {name} is missing; restore it, and leave its cells empty if the point is hidden."
-            )
-        # OpenFace has pixels in x_0 and, after them, 3D millimetres in X_0.
-        lower = [at for at in places if header[at].islower()]
-        if len(lower or places) > 1 and not self.is_openface:
+            raise ValueError(f"column {name} is missing; restore it, and leave its cells empty if the point is hidden.")
+        # OpenFace has pixels in x_0 and, after them, 3D millimetres in X_0, which shares its case with Z_0.
+        depth = self.find("z_0")
+        flat = [at for at in places if header[at].islower() == (depth is None or not header[depth].islower())]
+        if len(flat or places) > 1 and not self.is_openface:
             raise ValueError(f"column {name} appears {len(places)} times; keep one.")
-        return (lower or places)[0]
+        return (flat or places)[0]
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that is present, in any letter case."""

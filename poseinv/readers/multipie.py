@@ -11,19 +11,9 @@ from .common import OK, make_faces
 
 _NAME = re.compile(r"(\d+)_(\d+)_(\d+)_(\d{3})_\d+_lm\.mat", re.IGNORECASE)
 _CAMERAS = dict(
-    zip(
-        ["110", "120", "090", "080", "130", "140", "051", "050", "041", "190", "200", "010", "240"],
-        range(-90, 91, 15),
-    )
+    zip(["110", "120", "090", "080", "130", "140", "051", "050", "041", "190", "200", "010", "240"], range(-90, 91, 15))
 )
-_POSED = {
-    (1, 2): "happy",
-    (3, 2): "happy",
-    (2, 2): "surprise",
-    (2, 3): "squint",
-    (3, 3): "disgust",
-    (4, 3): "scream",
-}
+_POSED = {(1, 2): "happy", (3, 2): "happy", (2, 2): "surprise", (2, 3): "squint", (3, 3): "disgust", (4, 3): "scream"}
 
 
 def read_multipie(paths: list[Path]) -> Faces:
@@ -32,22 +22,12 @@ def read_multipie(paths: list[Path]) -> Faces:
     for at, path in enumerate(paths):
         name, found = _NAME.fullmatch(path.name), loadmat(path, variable_names=["pts"]).get("pts")
         if not name or found is None:
-            raise ValueError(
-                f"{path.name} is not named like 108_02_01_051_17_lm.mat with a variable pts; remove it."
-            )
+            raise ValueError(f"{path.name} is not named like 108_02_01_051_17_lm.mat with a variable pts; remove it.")
         session, recording = int(name[2]), int(name[3])
         rows.append(
-            (
-                name[1],
-                _POSED.get((session, recording), "neutral"),
-                session,
-                recording,
-                _CAMERAS.get(name[4], np.nan),
-            )
+            (name[1], _POSED.get((session, recording), "neutral"), session, recording, _CAMERAS.get(name[4], np.nan))
         )
-        status.append(
-            "not_68_points" if found.shape != (68, 2) else OK if name[4] in _CAMERAS else "overhead_camera"
-        )
+        status.append("not_68_points" if found.shape != (68, 2) else OK if name[4] in _CAMERAS else "overhead_camera")
         if status[-1] == OK:
             points[at] = found
     own = dict(zip(["subject", "expression", "session", "recording", "pan"], map(np.array, zip(*rows))))

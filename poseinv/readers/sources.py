@@ -41,9 +41,7 @@ def blame(source: object) -> Iterator[None]:
 def _files(folder: Path) -> list[Path]:
     """Every visible file, at any depth, with frame2 before frame10."""
     found = [path for path in folder.rglob("*") if path.is_file()]
-    found = [
-        path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+    found = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.as_posix()))
 
 
@@ -53,9 +51,7 @@ def list_sources(path: Path, suffixes: Collection[str]) -> list[Path]:
         return [path]
     found = [file for file in _files(path) if file.suffix.lower() in set(suffixes) - {".txt"}]
     if not found:
-        raise ValueError(
-            f"the folder holds no {', '.join(sorted(set(suffixes) - {'.txt'}))} file; check the path."
-        )
+        raise ValueError(f"the folder holds no {', '.join(sorted(set(suffixes) - {'.txt'}))} file; check the path.")
     return found
 
 

@@ -48,20 +48,13 @@ def _read_wide(table: Table, path: Path, options: Options) -> Iterator[Faces]:
         decimal = decimal or decimal_mark(list(islice(filter(None, chain.from_iterable(coordinates)), 3000)))
         numbers, unreadable = parse_numbers(coordinates, decimal)
         columns = [[cell.strip() for cell in column] for column in zip(*(cells[size:] for cells, _ in chunk))]
-        known, own = (
-            _parse_roles(dict(zip(roles, columns)), decimal),
-            dict(zip(layout.own, columns[len(roles) :])),
-        )
+        known, own = (_parse_roles(dict(zip(roles, columns)), decimal), dict(zip(layout.own, columns[len(roles) :])))
         own = {name: cells for name, cells in own.items() if table.header[layout.own[name]] or any(cells)}
-        status = np.array(
-            [fault or (UNREADABLE if bad else OK) for (_, fault), bad in zip(chunk, unreadable)], object
-        )
+        status = np.array([fault or (UNREADABLE if bad else OK) for (_, fault), bad in zip(chunk, unreadable)], object)
         if layout.is_openface:
             status[(status == OK) & ~np.greater(known.get("success", 1), 0)] = FAILED
             status[(status == OK) & (known["confidence"] < _MIN_CONFIDENCE)] = DOUBTFUL
-        known.setdefault(
-            "frame", (done + np.arange(len(chunk))) * (not layout.is_openface)
-        )  # its photos are frame 0
+        known.setdefault("frame", (done + np.arange(len(chunk))) * (not layout.is_openface))  # its photos are frame 0
         if layout.is_pyfeat:  # it has no ids, only an order within each frame
             ranks = []
             for key in zip(known["frame"], own.get("input", known["frame"])):
@@ -97,11 +90,9 @@ def _read_long(table: Table, path: Path, options: Options) -> Iterator[Faces]:
         values.frombytes(np.column_stack([owner, numbers])[whole].tobytes())
     if not values:
         return
-    face, landmark, x, y = np.frombuffer(values).reshape(-1, 4).T
+    face, landmark, x, y = np.asarray(values).reshape(-1, 4).T
     if not ((landmark >= 0) & (landmark < 1e6) & (landmark == landmark.round())).all():
-        raise ValueError(
-            "its landmark column must hold whole numbers that count from 0; replace names by indices."
-        )
+        raise ValueError("its landmark column must hold whole numbers that count from 0; replace names by indices.")
     face, landmark = face.astype(int), landmark.astype(int)
     landmark -= landmark.min() == 1 and landmark.max() not in (67, 467, 477)
     n_points = int(landmark.max()) + 1
@@ -135,9 +126,9 @@ def _parse_roles(columns: dict[str, list[str]], decimal: str | None) -> dict[str
     """The columns that have a meaning, as numbers. Whole pixels show no decimal mark, so each is then asked itself."""
     truth = {"true": "1", "false": "0"}
     return {
-        role: parse_numbers(
-            [[truth.get(cell.lower(), cell) for cell in cells]], decimal or decimal_mark(cells[:200])
-        )[0][0]
+        role: parse_numbers([[truth.get(cell.lower(), cell) for cell in cells]], decimal or decimal_mark(cells[:200]))[
+            0
+        ][0]
         for role, cells in columns.items()
     }
 
@@ -156,9 +147,7 @@ def _assemble(
         size = np.column_stack([known["width"], known["height"]])
     pixels = to_pixels(np.where((status == OK)[:, None, None], points, np.nan), size, is_mesh)
     row = {role: _whole(known[role]) for role in ("frame", "face_id") if role in known}
-    return make_faces(
-        pixels, options.y_up, own, source=path, status=status, time=known.get("time", np.nan), **row
-    )
+    return make_faces(pixels, options.y_up, own, source=path, status=status, time=known.get("time", np.nan), **row)
 
 
 def _whole(numbers: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -29,13 +29,11 @@ class Table:
     """The rows under the first line whose cells satisfy `is_header`."""
 
     def __init__(self, text: TextIO, is_header: Callable[[list[str]], bool]) -> None:
-        self._text, self._ended = text, True
-        for self._line, line in enumerate(islice(self._lines(), _MAX_TITLE_LINES), 1):
+        self._text, self._line, self._ended = text, 0, True
+        for line in islice(self._lines(), _MAX_TITLE_LINES):
             for self.separator in ",;\t| ":
                 with suppress(csv.Error):
-                    cells = next(
-                        csv.reader([line.strip("\r\n ")], delimiter=self.separator, skipinitialspace=True)
-                    )
+                    cells = next(csv.reader([line.strip("\r\n ")], delimiter=self.separator, skipinitialspace=True))
                     self.header = [cell.strip() for cell in cells]
                     if is_header(self.header):
                         return
@@ -50,8 +48,26 @@ class Table:
                 raise ValueError(
                     f"a line is over the limit of {_MAX_LINE} characters; check that it is a landmark table."
                 )
-            self._ended = line[-1] in "\r\n"
+            self._line, self._ended = self._line + 1, line[-1] in "\r\n"
             yield line
+
+    def _records(self) -> Iterator[list[str]]:
+        lines = self._lines()
+        for line in lines:
+            if '"' not in line:  # twice as fast as the csv module, on OpenFace's 714 columns
+                yield line.split() if self.separator == " " else line.rstrip("\r\n").split(self.separator)
+                continue
+            first = self._line
+            try:
+                yield next(
+                    csv.reader(chain([line], lines), delimiter=self.separator, skipinitialspace=True, strict=True)
+                )
+            except csv.Error as error:
+                if self._ended or first != self._line:
+                    raise ValueError(
+                        f"line {first} has a stray quotation mark ({error}); remove or double it."
+                    ) from error
+                yield ["cut off inside quotes"]
 
     def rows(self, needed: int, keep_blank: bool) -> Iterator[tuple[list[str], str]]:
         """Each row, padded to the header's width, and its fault or "". A row must reach column `needed`.
@@ -59,35 +75,13 @@ class Table:
         Repeats of the header are skipped, and so are rows of empty cells unless `keep_blank`.
         """
         width = len(self.header)
-        reader = csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True, strict=True)
-        while True:
-            line = self._line + reader.line_num + 1
-            try:
-                cells = next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                if self._ended or line != self._line + reader.line_num:
-                    raise ValueError(
-                        f"line {line} has a stray quotation mark ({error}); remove or double it."
-                    ) from error
-                yield [""] * width, CUT_OFF
-                return
-            if (
-                len(cells) > needed
-                and cells[needed]
-                and len(cells) == width
-                and cells[needed] != self.header[needed]
-            ):
+        for cells in self._records():
+            if len(cells) == width and cells[needed].strip() not in ("", self.header[needed]):
                 yield cells, ""
                 continue
             stripped = [cell.strip() for cell in cells]
             comment = cells and cells[0].startswith("#") and not any(stripped[1:]) and len(cells) <= needed
-            if (
-                stripped == self.header
-                or comment
-                or not (any(stripped) or (keep_blank and len(cells) == width))
-            ):
+            if stripped == self.header or comment or not (any(stripped) or (keep_blank and len(cells) == width)):
                 continue
             if len(cells) < width and not self._ended:
                 cells[-1], fault = "", CUT_OFF  # its last cell may be half a value
@@ -118,9 +112,7 @@ def parse_numbers(rows: Sequence[Sequence[str]], decimal: str | None) -> tuple[n
     grouped = re.compile(rf"[+-]?[1-9]\d{{0,2}}({group}\d{{3}})+([.,]\d*)?")
     for at, row in enumerate(rows):
         with suppress(ValueError):
-            numbers[at] = (
-                row if decimal != "," else "\n".join(row).replace(".", "!").replace(",", ".").split("\n")
-            )
+            numbers[at] = row if decimal != "," else "\n".join(row).replace(".", "!").replace(",", ".").split("\n")
             continue
         for column, cell in enumerate(row):
             cell = cell.strip().replace("\u2212", "-")

@@ -16,11 +16,7 @@ _NEW_FACE = 5.0  # log odds that a new face needs; an ear can score 3
 _EYE_CORNERS = MESH_TO_IBUG[36], MESH_TO_IBUG[45]
 _ANCHORS = np.concatenate(
     [
-        np.repeat(
-            ((np.arange(cells) + 0.5) + 1j * (np.arange(cells)[:, None] + 0.5)).ravel() / cells
-            - (0.5 + 0.5j),
-            n,
-        )
+        np.repeat(((np.arange(cells) + 0.5) + 1j * (np.arange(cells)[:, None] + 0.5)).ravel() / cells - (0.5 + 0.5j), n)
         for cells, n in ((16, 2), (8, 6))
     ]
 )
@@ -48,13 +44,9 @@ class Detector:
     """Faces in RGB pictures, all on this machine. One instance serves one thread."""
 
     def __init__(self) -> None:
-        self._finder, self._mesh = (
-            cv2.dnn.readNetFromTFLite(np.fromfile(path, np.uint8)) for path in weight_files()
-        )
+        self._finder, self._mesh = (cv2.dnn.readNetFromTFLite(np.fromfile(path, np.uint8)) for path in weight_files())
 
-    def detect(
-        self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2
-    ) -> list[Detection]:
+    def detect(self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2) -> list[Detection]:
         """Every face that is not among the `known` ones, left to right. A higher `zoom` finds smaller faces."""
         return self.search(image, tiles(image, zoom), known or [])
 
@@ -66,9 +58,7 @@ class Detector:
         return sorted(found, key=lambda face: face.square.centre.real)
 
     def _search_tile(self, image: np.ndarray, tile: Square, known: list[Detection]) -> list[Detection]:
-        boxes, scores = sorted(_run(self._finder, _crop(image, tile, _FINDER_SIDE) / 127.5 - 1), key=np.size)[
-            ::-1
-        ]
+        boxes, scores = sorted(_run(self._finder, _crop(image, tile, _FINDER_SIDE) / 127.5 - 1), key=np.size)[::-1]
         likely = np.flatnonzero(scores > 0)
         likely = likely[np.argsort(-scores[likely])]
         boxes = to_complex(boxes.reshape(-1, 8, 2)[likely]) / _FINDER_SIDE  # centre, size, then keypoints
@@ -91,9 +81,7 @@ class Detector:
 
     def follow(self, image: np.ndarray, square: Square, log_odds: float = 0.0) -> Detection | None:
         """The face in `square`, or None unless the network's `log_odds` of there being one are reached."""
-        presence, mesh = sorted(
-            _run(self._mesh, _crop(image, square, _MESH_SIDE) / np.float32(255)), key=np.size
-        )
+        presence, mesh = sorted(_run(self._mesh, _crop(image, square, _MESH_SIDE) / np.float32(255)), key=np.size)
         if presence[0] < log_odds:
             return None
         z = square.centre + square.edge * (to_complex(mesh.reshape(-1, 3)[:, :2]) / _MESH_SIDE - (0.5 + 0.5j))
@@ -115,7 +103,7 @@ def shared_detector() -> Detector:
 
 
 def tiles(image: np.ndarray, zoom: int) -> list[Square]:
-    """The whole picture, then overlapping squares that halve in size: the finder misses faces under a sixth of its view."""
+    """The whole picture, then overlapping squares that halve in size: the finder misses faces that are small in view."""
     height, width = image.shape[:2]
     squares = [Square(complex(width, height) / 2, max(width, height))]
     for side in max(width, height) / 2 ** np.arange(1, zoom + 1):

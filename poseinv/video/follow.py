@@ -31,9 +31,7 @@ class FaceFollower:
                 self._faces[face_id] = face
             else:
                 self._gone[face_id] = last.square, self._frame
-        self._gone = {
-            face_id: seen for face_id, seen in self._gone.items() if self._frame - seen[1] <= _PATIENCE
-        }
+        self._gone = {face_id: seen for face_id, seen in self._gone.items() if self._frame - seen[1] <= _PATIENCE}
         for face in self._newcomers(image, thorough=self._frame == 0 or len(self._faces) < len(before)):
             self._faces[self._claim_id(face.square)] = face
         return {face_id: self._faces[face_id].points for face_id in sorted(self._faces)}

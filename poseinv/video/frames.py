@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import takewhile
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..files import IMAGE_SUFFIXES, PathLike
-
 from .opencv import cv2
 
 
@@ -37,9 +36,7 @@ class Footage:
         if self.is_photo:
             return iter([self._photo(self.source)])
         # A playlist dressed as a video must not make FFmpeg open other files or the network.
-        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = (
-            "format_whitelist;mov,matroska,avi,gif,mpeg,mpegts,asf,flv,ogg"
-        )
+        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "format_whitelist;mov,matroska,avi,gif,mpeg,mpegts,asf,flv,ogg"
         return self._play(cv2.VideoCapture(str(self.source.resolve(strict=True)), cv2.CAP_FFMPEG))
 
     def _photo(self, path: Path) -> Frame:
@@ -50,31 +47,23 @@ class Footage:
         return Frame(image, np.nan)
 
     def _play(self, capture: "cv2.VideoCapture") -> Iterator[Frame]:
-        live, started, time = isinstance(self.source, int), monotonic(), 0.0
+        live, started, time, index = isinstance(self.source, int), monotonic(), 0.0, 0
         self.fps = capture.get(cv2.CAP_PROP_FPS) if capture.get(cv2.CAP_PROP_FPS) > 0 else self.fps
         self.n_frames = 0 if live else max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
         try:
-            for index in count():
-                read, image = capture.read()
-                if not read:
-                    break
+            while (image := capture.read()[1]) is not None:
+                index += 1
                 time = monotonic() - started if live else capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 yield Frame(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), time)
         finally:
             capture.release()
         if index == 0 and live:
-            raise ValueError(
-                "the camera gave no picture; check its index, and that no other program is using it."
-            )
+            raise ValueError("the camera gave no picture; check its index, and that no other program is using it.")
         if index == 0:
-            raise ValueError(
-                "the video is corrupt or of an unknown kind; convert it to H.264 MP4 and try again."
-            )
+            raise ValueError("the video is corrupt or of an unknown kind; convert it to H.264 MP4 and try again.")
         # Declared lengths are estimates, so only a clear shortfall in both count and time means damage.
         if max(index, time * self.fps) < 0.95 * self.n_frames - 5:
-            raise ValueError(
-                f"the video breaks off at frame {index} of {self.n_frames}; copy or export it again."
-            )
+            raise ValueError(f"the video breaks off at frame {index} of {self.n_frames}; copy or export it again.")
 
 
 def _until_interrupted(frames: Iterator[Frame]) -> Iterator[Frame]:

@@ -38,11 +38,7 @@ def draw(image: np.ndarray, mark: Mark, spline: ThinPlateSpline) -> None:
         cv2.circle(image, (x, y), round(1.8 * scale * 2**_SUBPIXEL), _POINT, -1, cv2.LINE_AA, _SUBPIXEL)
     (width, height), below = cv2.getTextSize(mark.label, cv2.FONT_HERSHEY_SIMPLEX, 0.8 * scale, 1)
     cv2.rectangle(
-        image,
-        (corner[0] - 2, corner[1] - height - 2),
-        (corner[0] + width + 2, corner[1] + below),
-        (0, 0, 0),
-        -1,
+        image, (corner[0] - 2, corner[1] - height - 2), (corner[0] + width + 2, corner[1] + below), (0, 0, 0), -1
     )
     cv2.putText(image, mark.label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.8 * scale, _TEXT, 1, cv2.LINE_AA)
 
@@ -52,9 +48,7 @@ def write_video(frames: Iterable[np.ndarray], path: Path, fps: float) -> None:
     writer = None
     try:
         for image in frames:
-            writer = writer or cv2.VideoWriter(
-                str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, image.shape[1::-1]
-            )
+            writer = writer or cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, image.shape[1::-1])
             if not writer.isOpened():
                 raise ValueError(f"{path.name}: a video cannot be written under this name; end it with .mp4.")
             writer.write(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))

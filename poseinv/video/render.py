@@ -28,31 +28,23 @@ class Scene:
     supersample: int = 2  # samples across a pixel; 1 is three times as fast, with jagged edges
 
 
-def render(
-    vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None = None
-) -> tuple[np.ndarray, np.ndarray]:
+def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None = None) -> tuple[np.ndarray, np.ndarray]:
     """An RGB picture (H, W, 3) of the head's `vertices` at `pose`, and their pixel positions (V, 2), y down."""
     head, scene = load_head(), scene or Scene()
     neck = np.array([0, 0, -70.0])
     turned = rotate(vertices - neck, pose) + neck
     pixels = (
-        project(turned, scene.distance) * [scene.zoom, -scene.zoom]
-        + np.divide(scene.size, 2)
-        + [0, 8 * scene.zoom]
+        project(turned, scene.distance) * [scene.zoom, -scene.zoom] + np.divide(scene.size, 2) + [0, 8 * scene.zoom]
     )
     width, height = (scene.supersample * side for side in scene.size)
-    where, corners, weights = _rasterise(
-        (pixels + 0.5) * scene.supersample - 0.5, turned[:, 2], width, height
-    )
+    where, corners, weights = _rasterise((pixels + 0.5) * scene.supersample - 0.5, turned[:, 2], width, height)
 
     light = np.divide(scene.light, np.linalg.norm(scene.light))
     shade = 0.45 + 0.6 * np.clip(_normals(turned) @ light, 0, 1)
     carried = np.column_stack([head.mean[:, :2], shade * np.where(head.part == MOUTH, 0.25, 1)])
     x, y, shade = np.einsum("pc,pcd->dp", weights, carried[corners])
     texel = (np.stack([y, x]) / _SPAN + 0.5) * _TEXELS
-    colour = np.stack(
-        [map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(scene.complexion)], 1
-    )
+    colour = np.stack([map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(scene.complexion)], 1)
     part = head.part[corners[:, 0]]
     colour[part == EYE] = _eye_colour(x[part == EYE], y[part == EYE])
     colour[part == TEETH] = 0.8, 0.78, 0.72
@@ -106,9 +98,7 @@ def _eye_colour(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     head = load_head()
     centre = head.mean[(head.part == EYE) & (head.mean[:, 0] > 0)].mean(axis=0)
     radius = np.hypot(np.abs(x) - centre[0], y - centre[1])
-    return np.array([[0.03, 0.03, 0.03], [0.28, 0.2, 0.13], [0.88, 0.86, 0.84]])[
-        np.digitize(radius, [2.2, 6.2])
-    ]
+    return np.array([[0.03, 0.03, 0.03], [0.28, 0.2, 0.13], [0.88, 0.86, 0.84]])[np.digitize(radius, [2.2, 6.2])]
 
 
 @lru_cache(1)
@@ -120,13 +110,11 @@ def _masks() -> dict[str, np.ndarray]:
     texels = np.stack([x, y], axis=-1)
 
     def distance(*lines: list[int]) -> np.ndarray:
-        dots = np.concatenate(
-            [np.linspace(marks[line[:-1]], marks[line[1:]], 24).reshape(-1, 2) for line in lines]
-        )
+        dots = np.concatenate([np.linspace(marks[line[:-1]], marks[line[1:]], 24).reshape(-1, 2) for line in lines])
         return np.minimum(KDTree(dots).query(texels, distance_upper_bound=20)[0], 20)
 
     for brow in marks[17:22], marks[22:27]:  # a smooth arch through the five points
-        brow[:, 1] = np.polynomial.Polynomial.fit(*brow.T, 2)(brow[:, 0]) - 1
+        brow[:, 1] = np.polynomial.Polynomial.fit(brow[:, 0], brow[:, 1], 2)(brow[:, 0]) - 1
     lips = Path(marks[48:60]).contains_points(texels.reshape(-1, 2)).reshape(x.shape)
     return {
         "x": x,

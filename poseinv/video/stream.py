@@ -46,9 +46,7 @@ class ExpressionStream:
         decoder: str = "forward",
     ) -> None:
         if points is not None and np.shape(points) != (_TEN.size, 2):
-            raise ValueError(
-                f"points has shape {np.shape(points)}; give the (10, 2) points of scheme 'tps10'."
-            )
+            raise ValueError(f"points has shape {np.shape(points)}; give the (10, 2) points of scheme 'tps10'.")
         self.classifier, self.normalizer = classifier, normalizer
         self.detector = detector or (Detector() if points is None else None)
         self.spline: ThinPlateSpline | None = None
@@ -65,9 +63,7 @@ class ExpressionStream:
         """Take the next RGB frame."""
         points = self._locate(frame)
         if np.isnan(points).any():
-            return Observation(
-                points, np.full((10, 2), np.nan), np.nan, None, "lost" if self._tracker else "no_face"
-            )
+            return Observation(points, np.full((10, 2), np.nan), np.nan, None, "lost" if self._tracker else "no_face")
         face = points[None] * [1, -1]
         if self.normalizer is not None:
             face = self.normalizer.predict(face)
@@ -83,9 +79,7 @@ class ExpressionStream:
             return self._given
         points = self._tracker.update(frame) if self._tracker else np.full((10, 2), np.nan)
         if self.detector and np.isnan(points).any():
-            for face in sorted(self.detector.detect(frame, zoom=1), key=lambda face: -abs(face.square.edge))[
-                :1
-            ]:
+            for face in sorted(self.detector.detect(frame, zoom=1), key=lambda face: -abs(face.square.edge))[:1]:
                 found = IBUG68.take(face.points, _TEN)
                 with suppress(ValueError):  # part of the face is out of the picture, so the point stays lost
                     tracker = TemplateTracker(frame, found)

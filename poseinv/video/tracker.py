@@ -6,16 +6,13 @@ from numpy.typing import ArrayLike
 from .opencv import cv2
 
 _REACH = 8  # a template is (2 * _REACH + 1)² samples
-_MAX_STEPS, _SETTLED = 6, 0.03  # iterations, and the move in samples below which they stop
-_STIFFNESS = 0.05  # pulls each template's linear part toward that of the whole face
-_MEMORY, _ANCHOR = (
-    0.6,
-    0.25,
-)  # share of the recent look kept at each frame; share of the first frame in a template
+_STEPS = 5  # of Gauss-Newton; a point that has not settled goes on in the next frame
+_STIFFNESS = 0.03  # pulls each template's linear part toward that of the whole face
+_MEMORY, _ANCHOR = (0.6, 0.25)  # share of the recent look kept at each frame; share of the first frame in a template
 _SEARCH = 20  # samples that the face may jump in one frame
-_SURE, _MIN_MATCH = 0.85, 0.6  # correlations with the template
+_SURE, _MIN_MATCH = 0.8, 0.6  # correlations with the template
 _MIN_LIKENESS = 0.0  # correlation with the first frame
-_MAX_STRAY = 0.3  # distance from where the face puts a point, in spreads of the points
+_MAX_STRAY = 0.25  # distance from where the face puts a point, in spreads of the points
 
 
 class TemplateTracker:
@@ -44,15 +41,10 @@ class TemplateTracker:
         self._layout = np.column_stack([start - start.mean(axis=0), np.ones(len(start), np.float32)])
         self._warps = np.zeros((len(start), 2, 3), np.float32)  # the a0...a5 of equations 10 and 11
         self._warps[:, :, :2], self._warps[:, :, 2] = self._spacing * np.eye(2), start
-        self._rigid, self._velocity = (
-            self._warps.copy(),
-            np.zeros(2),
-        )  # the same, were the face flat and rigid
+        self._rigid, self._velocity = (self._warps.copy(), np.zeros(2))  # the same, were the face flat and rigid
         patches = _sample(self._prepare(frame), self._warps, self._grid)
         if (blank := patches.std(axis=1) < 0.2).any():
-            raise ValueError(
-                f"Point {blank.argmax()} is on a blank patch, with nothing to follow; move it to an edge."
-            )
+            raise ValueError(f"Point {blank.argmax()} is on a blank patch, with nothing to follow; move it to an edge.")
         self._first = self._recent = patches / self._normalise(patches)[1]
         self._first_look = self._normalise(patches)[0]
         self.lost = np.zeros(len(start), bool)
@@ -60,9 +52,7 @@ class TemplateTracker:
     def update(self, frame: np.ndarray) -> np.ndarray:
         """The points (P, 2) in the next frame. One that cannot be found is NaN, and is marked in `lost`."""
         if frame.shape != self._shape:
-            raise ValueError(
-                f"The frame's shape changed from {self._shape} to {frame.shape}; start a new tracker."
-            )
+            raise ValueError(f"The frame's shape changed from {self._shape} to {frame.shape}; start a new tracker.")
         image, n = self._prepare(frame), len(self.lost)
         # Each point has two tries: its mixed template from where it was, and its first from where the face puts it.
         templates = np.concatenate([_ANCHOR * self._first + (1 - _ANCHOR) * self._recent, self._first])
@@ -79,9 +69,7 @@ class TemplateTracker:
         likeness = np.vecdot(looks.reshape(2, n, -1), self._first_look)
         chosen = np.arange(n) + n * (likeness[1] > np.maximum(likeness[0] + 0.03, _SURE))
         warps, points = warps[chosen], warps[chosen, :, 2]
-        found = (
-            (match[chosen] > _MIN_MATCH) & (likeness.ravel()[chosen] > _MIN_LIKENESS) & _inside(points, frame)
-        )
+        found = (match[chosen] > _MIN_MATCH) & (likeness.ravel()[chosen] > _MIN_LIKENESS) & _inside(points, frame)
         found &= self._follow_face(points, found)
         self._warps = np.where(found[:, None, None], warps, self._rigid)
         self._recent = self._recent + np.float32(1 - _MEMORY) * found[:, None] * (
@@ -102,9 +90,7 @@ class TemplateTracker:
             return np.zeros_like(found)  # the face is covered or gone, and the few matches are chance
         self._velocity = face[2] - self._rigid[:, :, 2].mean(axis=0)
         self._rigid[:, :, :2], self._rigid[:, :, 2] = self._spacing * face[:2].T, self._layout @ face
-        return np.hypot(*(points - self._rigid[:, :, 2]).T) < _MAX_STRAY * self._spread * np.linalg.norm(
-            face[:2]
-        )
+        return np.hypot(*(points - self._rigid[:, :, 2]).T) < _MAX_STRAY * self._spread * np.linalg.norm(face[:2])
 
     def _prepare(self, frame: np.ndarray) -> np.ndarray:
         grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame
@@ -124,23 +110,22 @@ class TemplateTracker:
         """Minimise equation 12 from `warps`. Returns them, the patches they see, and each one's correlation."""
         n, side = len(template), 2 * _REACH + 1
         target, contrast = self._normalise(template)
-        down, across = np.gradient((template / contrast).reshape(n, side, side), axis=(1, 2))
-        slopes = self._unlit(
-            (np.stack([across, down], axis=1).reshape(n, 2, 1, -1) * self._grid).reshape(6 * n, -1)
+        tall = (template / contrast).reshape(-1, side)
+        gradients = np.stack(
+            [cv2.Sobel(tall, -1, dx, 1 - dx, ksize=1, scale=0.5).reshape(n, 1, -1) for dx in (1, 0)], axis=1
         )
-        slopes = slopes.reshape(n, 6, -1)
-        stiffness = np.float32([_STIFFNESS, _STIFFNESS, 1e-3] * 2)
+        gradients[:, 1, :, :side] = gradients[:, 1, :, -side:] = 0  # where two patches meet
+        slopes = self._unlit((gradients * self._grid).reshape(6 * n, -1)).reshape(n, 6, -1)
+        stiffness = np.array([_STIFFNESS, _STIFFNESS, 1e-3] * 2, np.float32)
         inverse = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + np.diag(stiffness))
         descent, restoring = inverse @ slopes, (inverse * stiffness)[:, :, [0, 1, 3, 4]]
         to_face, warps = np.linalg.inv(self._rigid[0, :, :2]), warps.copy()
-        for _ in range(_MAX_STEPS):
+        for _ in range(_STEPS):
             patches = _sample(image, warps, self._grid)
             looks = self._normalise(patches)[0]
             strain = (to_face @ warps[:, :, :2] - np.eye(2, dtype=np.float32)).reshape(n, 4, 1)
             step = (descent @ (looks - target)[..., None] + restoring @ strain).reshape(n, 2, 3)
             warps -= warps[:, :, :2] @ step  # composes with the step's inverse, to first order
-            if np.abs(step[:, :, 2]).max() < _SETTLED:
-                break
         return warps, patches, np.vecdot(looks, target)
 
     def _search(self, image: np.ndarray, templates: np.ndarray, warps: np.ndarray) -> np.ndarray:
@@ -148,8 +133,7 @@ class TemplateTracker:
         wide, side = 2 * (_REACH + _SEARCH) + 1, 2 * _REACH + 1
         areas = _sample(image, warps, _grid(_REACH + _SEARCH)).reshape(-1, wide, wide)
         scores = [
-            cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED)
-            for pair in zip(areas, templates.reshape(-1, side, side))
+            cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED) for pair in zip(areas, templates.reshape(-1, side, side))
         ]
         return self._rigid[0, :, :2] @ np.subtract(cv2.minMaxLoc(np.sum(scores, axis=0))[3], _SEARCH)
 
@@ -161,10 +145,8 @@ def _grid(reach: int) -> np.ndarray:
 
 
 def _sample(image: np.ndarray, warps: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    return cv2.remap(
-        image, warps[:, 0] @ grid, warps[:, 1] @ grid, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
+    return cv2.remap(image, warps[:, 0] @ grid, warps[:, 1] @ grid, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _inside(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
-    return ((points >= 0) & (points <= np.subtract(frame.shape[1::-1], 1))).all(axis=1)
+    return np.all((points >= 0) & (points <= np.subtract(frame.shape[1::-1], 1)), axis=1)

@@ -28,25 +28,13 @@ def weight_files() -> list[Path]:
         _fetch(paths)
     for path, digest in zip(paths, _SHA256.values()):
         if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest() != digest:
-            raise OSError(
-                f"{path} is missing or altered; copy it from the {_WHEEL} wheel, or empty the cache."
-            )
+            raise OSError(f"{path} is missing or altered; copy it from the {_WHEEL} wheel, or empty the cache.")
     return paths
 
 
 def _fetch(paths: list[Path]) -> None:
     with TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            "-m",
-            "pip",
-            "download",
-            "--no-deps",
-            "--only-binary",
-            ":all:",
-            "--dest",
-            folder,
-        ]
+        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--dest", folder]
         command += ["--python-version", "3.11", "--platform", "manylinux_2_28_x86_64", _WHEEL]
         run = subprocess.run(command, capture_output=True, text=True, cwd=folder)
         if run.returncode:

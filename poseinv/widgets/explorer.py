@@ -29,9 +29,7 @@ class Scene(NamedTuple):
 class Explorer(ipywidgets.VBox):
     """Calls `draw` with the value of each of `controls` whenever one moves. `draw` predicts; it never fits."""
 
-    def __init__(
-        self, draw: Callable[..., Scene], chart: go.Figure, **controls: ipywidgets.ValueWidget
-    ) -> None:
+    def __init__(self, draw: Callable[..., Scene], chart: go.Figure, **controls: ipywidgets.ValueWidget) -> None:
         self.controls, self._draw = controls, draw
         self.chart, self.caption = go.FigureWidget(chart), ipywidgets.HTML()
         self.picture = ipywidgets.Image(format="jpeg", layout={"display": "none", "object_fit": "contain"})
@@ -104,19 +102,13 @@ def themed(figure: go.Figure, width: int, height: int) -> go.Figure:
     )
 
 
-def panel(
-    title: str, traces: list[Any], x: dict[str, Any], y: dict[str, Any], equal: bool = False
-) -> dict[str, Any]:
+def panel(title: str, traces: list[Any], x: dict[str, Any], y: dict[str, Any], equal: bool = False) -> dict[str, Any]:
     return {"title": title, "traces": traces, "x": x, "y": y, "equal": equal}
 
 
 def face_panel(title: str, *traces: go.Scatter) -> dict[str, Any]:
     return panel(
-        title,
-        list(traces),
-        {"title": "x (mm)", "range": [-85, 85]},
-        {"title": "y (mm)", "range": [-105, 80]},
-        True,
+        title, list(traces), {"title": "x (mm)", "range": [-85, 85]}, {"title": "y (mm)", "range": [-105, 80]}, True
     )
 
 
@@ -129,38 +121,25 @@ def pose_panel(title: str, *traces: Any) -> dict[str, Any]:
 
 
 def line(name: str, colour: str = GREY, width: float = 1.5, legend: bool = True, **more: Any) -> go.Scatter:
-    return go.Scatter(
-        name=name, mode="lines", line={"color": colour, "width": width}, showlegend=legend, **more
-    )
+    return go.Scatter(name=name, mode="lines", line={"color": colour, "width": width}, showlegend=legend, **more)
 
 
 def dots(
     name: str, colour: str, size: float = 6, symbol: str = "circle", legend: bool = True, **more: Any
 ) -> go.Scatter:
     return go.Scatter(
-        name=name,
-        mode="markers",
-        marker={"color": colour, "size": size, "symbol": symbol},
-        showlegend=legend,
-        **more,
+        name=name, mode="markers", marker={"color": colour, "size": size, "symbol": symbol}, showlegend=legend, **more
     )
 
 
-def xy(coordinates: np.ndarray) -> dict[str, np.ndarray]:
+def xy(coordinates: np.ndarray) -> dict[str, Any]:
     """Rows of coordinates (D, m) as a trace's values."""
     return dict(zip("xyz", np.ascontiguousarray(coordinates, dtype=np.float32)))
 
 
-def slider(
-    low: float, high: float, step: float, value: float, description: str = ""
-) -> ipywidgets.FloatSlider:
+def slider(low: float, high: float, step: float, value: float, description: str = "") -> ipywidgets.FloatSlider:
     return ipywidgets.FloatSlider(
-        value,
-        min=low,
-        max=high,
-        step=step,
-        description=description,
-        readout_format=".0f" if step >= 1 else ".2f",
+        value, min=low, max=high, step=step, description=description, readout_format=".0f" if step >= 1 else ".2f"
     )
 
 

@@ -47,8 +47,9 @@ def tour(recognizer: ExpressionRecognizer) -> Explorer:
             "truth": align_similarity(solid[0, :, :2], frontal),
             "normalised": frontal,
         }
+        label, error = recognizer.classes_[chances.argmax()], rmse(frontal, solid[0, :, :2])
         return Scene(
-            f"{recognizer.classes_[chances.argmax()]} ({chances.max():.0%}); {rmse(frontal, solid[0, :, :2]):.2f} mm from the truth",
+            f"{label} ({chances.max():.0%}); {error:.2f} mm from the truth",
             {name: xy(outline(points, scheme)) for name, points in faces.items()},
             render.render(vertices, (pan, tilt), _PORTRAIT)[0],
         )
@@ -58,21 +59,14 @@ def tour(recognizer: ExpressionRecognizer) -> Explorer:
         face_panel("frontal view", line("truth", GREY, 3), line("normalised", RED)),
     )
     return Explorer(
-        draw,
-        chart(*panels, width=540, height=310),
-        **pose_controls(),
-        **noise_control(),
-        **expression_controls(),
+        draw, chart(*panels, width=540, height=310), **pose_controls(), **noise_control(), **expression_controls()
     )
 
 
 def head() -> Explorer:
     """The head, and its 68 landmarks in 3D. Drag the plot to walk around them."""
     trace = go.Scatter3d(
-        name="landmarks",
-        mode="lines+markers",
-        marker={"size": 2, "color": BLUE},
-        line={"color": BLUE, "width": 3},
+        name="landmarks", mode="lines+markers", marker={"size": 2, "color": BLUE}, line={"color": BLUE, "width": 3}
     )
     axes = {
         f"{name}axis": {
@@ -86,8 +80,7 @@ def head() -> Explorer:
     }
     camera = {"up": {"x": 0, "y": 1, "z": 0}, "eye": {"x": 0.45, "y": 0.25, "z": 1.8}}
     figure = themed(go.Figure(trace), 480, 380).update_layout(
-        scene={**axes, "aspectmode": "cube", "camera": camera, "dragmode": "orbit"},
-        margin=dict.fromkeys("lrtb", 0),
+        scene={**axes, "aspectmode": "cube", "camera": camera, "dragmode": "orbit"}, margin=dict.fromkeys("lrtb", 0)
     )
 
     def draw(pan: float, tilt: float, expression: str, intensity: float, person: float) -> Scene:
@@ -95,9 +88,7 @@ def head() -> Explorer:
         turned = rotate(vertices[load_head().landmarks], (pan, tilt))
         caption = f"The eye corners look {np.linalg.norm(turned[45, :2] - turned[36, :2]):.0f} mm apart."
         return Scene(
-            caption,
-            {"landmarks": xy(outline(turned, IBUG68))},
-            render.render(vertices, (pan, tilt), _PORTRAIT)[0],
+            caption, {"landmarks": xy(outline(turned, IBUG68))}, render.render(vertices, (pan, tilt), _PORTRAIT)[0]
         )
 
     return Explorer(draw, figure, **pose_controls(), **expression_controls(), person=slider(0, 20, 1, 0))

@@ -47,17 +47,11 @@ def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
     shown = [0, 2]  # pan and tilt; the second dimension follows their product
     cloud = model.transform(pairs.X)[:, shown]
     centres = np.array([cloud[(pairs.pose == pose).all(axis=1)].mean(axis=0) for pose in model.poses_])
-    x, y = (
-        {"title": f"LDA {n + 1}", "range": [1.2 * axis.min(), 1.2 * axis.max()]}
-        for n, axis in zip(shown, cloud.T)
-    )
+    x, y = ({"title": f"LDA {n + 1}", "range": [1.2 * axis.min(), 1.2 * axis.max()]} for n, axis in zip(shown, cloud.T))
     posterior = dots("probability of a pose", BLUE, **xy(model.poses_.T))
     figure = chart(
         panel(
-            "the manifold",
-            [dots("training poses", GREY, **xy(centres.T)), dots("this face", RED, 13, "star")],
-            x,
-            y,
+            "the manifold", [dots("training poses", GREY, **xy(centres.T)), dots("this face", RED, 13, "star")], x, y
         ),
         pose_panel("the posterior", posterior, dots("true pose", RED, 10, "x")),
     )
@@ -102,7 +96,8 @@ def normalisers(models: Mapping[str, Any], faces: Faces, hiding: bool = False) -
         if isinstance(model, ContinuousNormalizer):
             found = model.infer(seen)
             frontal, covariance = found.frontal[0], found.covariance[0]
-            said = f"It infers pan {found.pose[0, 0]:.0f}°, tilt {found.pose[0, 1]:.0f}°, noise {found.noise[0]:.1f} mm, {found.status[0]}."
+            said = f"It infers pan {found.pose[0, 0]:.0f}°, tilt {found.pose[0, 1]:.0f}°, "
+            said += f"noise {found.noise[0]:.1f} mm; status: {found.status[0]}."
         else:
             (frontal,), (doubt,) = normalise(model, seen)
             covariance, said = (
@@ -165,12 +160,7 @@ def confusion(models: Mapping[str, Any], classifier: FrontalSVM, faces: Faces) -
         colorbar={"title": "%"},
     )
     figure = chart(
-        panel(
-            "share of each true class",
-            [matrix],
-            {"title": "predicted"},
-            {"title": "true", "autorange": "reversed"},
-        ),
+        panel("share of each true class", [matrix], {"title": "predicted"}, {"title": "true", "autorange": "reversed"}),
         width=600,
     )
 
@@ -195,8 +185,7 @@ def missing(train: Faces, test: Faces) -> Explorer:
     }
     complete = {COMPLETE: fitted(methods["GPR"], known)}
     cases = {
-        case: {name: fitted(method, known[~is_case(known, *case)]) for name, method in methods.items()}
-        | complete
+        case: {name: fitted(method, known[~is_case(known, *case)]) for name, method in methods.items()} | complete
         for case in product(FOUR_EXPRESSIONS, GAPS)
     }
     names = [*methods, COMPLETE]
@@ -212,7 +201,7 @@ def missing(train: Faces, test: Faces) -> Explorer:
         height=420,
     )
 
-    def draw(remove: str, pan: float) -> Scene:
+    def draw(remove: str, pan: int) -> Scene:
         asked = new[is_case(new, remove, pan)]
         answers = {name: model.predict(asked.X) for name, model in cases[remove, pan].items()}
         errors = [rmse(answers[name], asked.frontal).mean() for name in names]

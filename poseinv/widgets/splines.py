@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import ipywidgets
 import numpy as np
-import plotly.graph_objects as go
 
 from ..data import view
 from ..experiments.splines import describe_clips
@@ -46,18 +45,14 @@ def warp_grid(faces: Faces) -> Explorer:
     def draw(expression: str, intensity: float, pan: float, tilt: float, sigma: float, affine: bool) -> Scene:
         seen = view(posed(ten, expression, intensity), (pan, tilt), sigma)
         lines, points = (spline.warp(seen, query, affine)[0] for query in (grid, spline.neutral))
-        caption = (
-            f"Bending norm {spline.bending_norm(seen)[0]:.4f}; intensity {spline.intensity(seen)[0]:.4f}."
-        )
+        caption = f"Bending norm {spline.bending_norm(seen)[0]:.4f}; intensity {spline.intensity(seen)[0]:.4f}."
         return Scene(caption, {"grid": xy(polyline(lines)), "landmarks": xy(points.T)})
 
     figure = chart(
         face_panel("warp grid", line("grid", GREY, 1), dots("landmarks", BLUE, 8, "x")), width=460, height=440
     )
     affine = ipywidgets.Checkbox(True, description="affine part")
-    return Explorer(
-        draw, figure, **expression_controls(), **pose_controls(0, 0), **noise_control(), affine=affine
-    )
+    return Explorer(draw, figure, **expression_controls(), **pose_controls(0, 0), **noise_control(), affine=affine)
 
 
 def ho_kashyap(problems: dict[str, tuple[np.ndarray, np.ndarray]], n_steps: int = 60) -> Explorer:
@@ -125,18 +120,14 @@ def decoders(classifier: SplineClassifier, clip: Clip) -> Explorer:
     classes = sorted(classifier.classes_.tolist(), key=lambda name: name != classifier.neutral)
     strips = [line(name, shade, 24) for name, shade in zip(classes, cycle(PALETTE))]
     y = {"tickvals": list(range(len(rows))), "ticktext": rows, "range": [len(rows) - 0.4, -0.6]}
-    figure = chart(
-        panel("labels", strips, {"title": "frame", "range": [0, len(clip)]}, y), height=300
-    ).update_layout(margin_l=120)
+    figure = chart(panel("labels", strips, {"title": "frame", "range": [0, len(clip)]}, y), height=300).update_layout(
+        margin_l=120
+    )
 
     def draw(sigma: float) -> Scene:
         features = describe_clips([clip], sigma)[0]
         labels = np.array(
-            [
-                clip.labels,
-                classifier.predict(features),
-                *(classifier.decode(features, name) for name in DECODERS),
-            ]
+            [clip.labels, classifier.predict(features), *(classifier.decode(features, name) for name in DECODERS)]
         )
         traces = {}
         for name in classes:  # each run of a label is one thick stroke
@@ -151,9 +142,7 @@ def decoders(classifier: SplineClassifier, clip: Clip) -> Explorer:
     return Explorer(draw, figure, sigma=slider(0, 3, 0.1, 1, "noise (mm)"))
 
 
-def player(
-    frames: Sequence[np.ndarray], observations: Sequence["Observation"], spline: ThinPlateSpline
-) -> Explorer:
+def player(frames: Sequence[np.ndarray], observations: Sequence["Observation"], spline: ThinPlateSpline) -> Explorer:
     """Play a tracked clip, with its points, warp grid and label."""
     from ..video.overlay import Mark, draw  # needs OpenCV, which the other explorers do not
 
@@ -163,18 +152,14 @@ def player(
         dots("now", RED, 9, legend=False),
     ]
     figure = chart(
-        panel("strength of expression", traces, {"title": "frame"}, {"title": "intensity"}),
-        width=420,
-        height=270,
+        panel("strength of expression", traces, {"title": "frame"}, {"title": "intensity"}), width=420, height=270
     )
 
     def show(frame: int) -> Scene:
         seen, image = observations[frame], frames[frame].copy()
         draw(image, Mark(frame, seen.points, seen.points, str(seen.label or seen.status)), spline)
         return Scene(
-            f"Frame {frame}: {seen.label or seen.status}.",
-            {"now": xy(np.array([[frame], [seen.intensity]]))},
-            image,
+            f"Frame {frame}: {seen.label or seen.status}.", {"now": xy(np.array([[frame], [seen.intensity]]))}, image
         )
 
     explorer = Explorer(show, figure, frame=ipywidgets.IntSlider(max=len(frames) - 1))
