@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SIZE ?= paper
+AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 # The tests run two at a time, so each gets one BLAS thread.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -9,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: lab test figures bench accuracy html notebooks
 
 lab: .venv/ready
-	$(BIN)/jupyter lab --config=notebooks/jupyter_config.json notebooks/00-tour.ipynb $(LAB_ARGS)
+	$(BIN)/jupyter lab --config=notebooks/jupyter_config.json $(AS_ROOT) notebooks/00-tour.ipynb
 
 test: .venv/ready-test
 	$(BIN)/ruff check .

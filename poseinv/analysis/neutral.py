@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..files import PathLike
 from ..normalize import ContinuousNormalizer
@@ -41,12 +42,12 @@ class NeutralFaces:
         """Find the neutral rows among the inputs themselves, unless a file gave them."""
         column, _, value = self._rule.partition("=")
         for part in [] if self.file else parts:
-            chosen = True if self._rule == FIRST else part.column(column).astype(str).str.lower() == value.lower()
-            self._add(part, part.ok & np.asarray(chosen))
+            chosen = True if self._rule == FIRST else _text(part, column).str.lower() == value.lower()
+            self._add(part, part.ok & np.asarray(chosen, dtype=bool))
 
     def _people(self, part: Part) -> list[Hashable]:
         if self._person is not None:
-            return part.column(self._person).astype(str).tolist()
+            return _text(part, self._person).tolist()
         return (
             [None] * len(part.table) if self.file else list(zip(part.table["source"], part.table["face_id"].fillna(-1)))
         )
@@ -63,3 +64,7 @@ class NeutralFaces:
         people, unknown = self._people(part), (np.full(part.frontal.shape[1:], np.nan), 1)
         means = {person: np.divide(*self._sums.get(person, unknown)) for person in set(people)}
         return np.array([means[person] for person in people])
+
+
+def _text(part: Part, column: str) -> pd.Series:
+    return part.column(column).astype("string").fillna("")

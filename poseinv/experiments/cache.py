@@ -20,7 +20,7 @@ from ..storage import is_storable, load, save
 from .study import Size
 
 T = TypeVar("T")
-_KEEP_SECONDS = 14 * 86400  # for what other versions of the source left
+_KEEP_SECONDS = 86400  # for what other versions of the source left
 
 
 @cache

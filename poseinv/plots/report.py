@@ -129,7 +129,7 @@ def make_report(analysis: Analysis) -> str:
         drift = pd.DataFrame({"seen": pose_drift(before, pose), "frontal": pose_drift(after, pose)})
         body += [
             "<h2>Pose leakage</h2><p>How much of each measure follows the pose, in mm (the standard deviation of a "
-            "quadratic fit; it needs 30 rows). An expression that really changes with the pose counts too.</p>",
+            "quadratic fit; it needs 30 rows). Real changes of expression or person that go with pose count too.</p>",
             drift.to_html(float_format="%.2f", na_rep="-", border=0),
             _image(leakage_scatter(before, after, pose), "Measures against pose"),
         ]

@@ -11,7 +11,7 @@ from ..expression import ThinPlateSpline
 from ..expression.spline import grid_lines
 from ..landmarks import SchemeLike, align_similarity, get_scheme, rmse
 from ..normalize import CGPRNormalizer, PoseManifold
-from .style import BLUE, GREY, colour, legend, panels, title
+from .style import BLACK, BLUE, GREY, colour, legend, panels, title
 
 
 def polyline(lines: np.ndarray) -> np.ndarray:
@@ -68,7 +68,13 @@ def predictions(
     figure, axes = _face_panels([f"{name}\nRMSE {rmse(points, truth):.2f} mm" for name, points in answers.items()], 4)
     for axis, (name, points) in zip(axes, answers.items()):
         axis.plot(*outline(align_similarity(truth, points), scheme), "v-", color="0.75", markersize=3, label="truth")
-        axis.plot(*outline(points, scheme), ".-", color=colour(name.partition(":")[0]), markersize=3, linewidth=0.8)
+        axis.plot(
+            *outline(points, scheme),
+            ".-",
+            color=colour(name.partition(":")[0]).replace(GREY, BLACK),
+            markersize=3,
+            linewidth=0.8,
+        )
         if covariances and name in covariances:
             axis.plot(*ellipses(points, covariances[name]), color=BLUE, linewidth=0.6, label="90% region")
     legend(figure)

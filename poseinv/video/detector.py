@@ -103,7 +103,7 @@ def shared_detector() -> Detector:
 
 
 def tiles(image: np.ndarray, zoom: int) -> list[Square]:
-    """The whole picture, then overlapping squares that halve in size: the finder misses faces that are small in view."""
+    """The whole picture, then overlapping squares that halve in size: the finder misses small faces."""
     height, width = image.shape[:2]
     squares = [Square(complex(width, height) / 2, max(width, height))]
     for side in max(width, height) / 2 ** np.arange(1, zoom + 1):
