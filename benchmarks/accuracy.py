@@ -16,6 +16,7 @@ import poseinv
 from poseinv import experiments
 from poseinv.data import Pairs
 from poseinv.experiments import summarise, tables
+from poseinv.experiments.pose_grid import FRONTAL
 from poseinv.landmarks import IBUG68, Faces, mirror, rmse, to_complex, to_points
 from poseinv.plots import wide
 from poseinv.plots.report import pose_drift
@@ -172,10 +173,17 @@ def real_faces(data: Path) -> Iterator[Section]:
     yield "head sweep, drift with OpenFace's pose, mm", pd.DataFrame(drift)
 
 
+def five_folds(faces: Faces) -> Iterator[Section]:
+    """One split has 250 test faces, so a point of accuracy is within its noise. This uses all 1250."""
+    methods = {name: experiments.standard_methods()[name] for name in ("CGPR", "continuous")} | {FRONTAL: None}
+    rows = experiments.run_pose_grid(faces, replace(SPLIT, sigmas=(0,), test_subjects=()), methods).errors
+    yield "accuracy over five folds, σ = 0", rows.groupby(["method", "poses"])["accuracy"].mean()
+
+
 def sections(data: Path | None) -> Iterator[Section]:
     for name, path in [*([("ICT", data / "ict/cohort.npz")] if data else []), ("embedded", None)]:
         faces = experiments.load_faces(path)
-        for measured in papers(faces), continuous(faces):
+        for measured in papers(faces), continuous(faces), five_folds(faces):
             yield from ((f"{name} cohort: {heading}", table) for heading, table in measured)
     if data:
         yield from real_faces(data)

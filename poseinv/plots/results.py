@@ -97,11 +97,12 @@ def confusions(table: pd.DataFrame, by: list[str], columns: int = 4) -> Figure:
 def wide(table: pd.DataFrame, columns: list[str], rows: tuple[str, ...] = ("source", "method")) -> pd.DataFrame:
     """A tidy table laid out for reading, as "mean ± half the 95% interval"."""
 
-    def cell(mean: float, margin: float) -> str:
-        digits = 2 if table["mean"].max() < 20 else 1
+    def cell(mean: float, margin: float, largest: float) -> str:
+        digits = 2 if largest < 20 else 1
         return f"{mean:.{digits}f}" + ("" if np.isnan(margin) else f" ± {margin:.{digits}f}")
 
-    text = table.assign(text=list(map(cell, table["mean"], table.get("ci95", np.nan * table["mean"]))))
+    largest = table.groupby(columns)["mean"].transform("max")
+    text = table.assign(text=list(map(cell, table["mean"], table.get("ci95", np.nan * largest), largest)))
     laid_out = text.pivot(index=list(rows), columns=columns, values="text")
     return laid_out.reindex(text.set_index(list(rows)).index.unique()).sort_index(axis=1).fillna("")
 
