@@ -15,7 +15,7 @@ if __name__ == "__main__":
     head, model = load_head(), poseinv.default_model()
     vertices = head.vertices(np.random.default_rng(1000).standard_normal(len(head.identity)), head.prototype("happy"))
     figure, (picture, before, after) = panels(3, size=(2.2, 2.4))
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)
     figure.subplots_adjust(0.01, 0.02, 0.99, 0.9, 0.05)
     writer = PillowWriter(fps=12)
     with writer.saving(figure, sys.argv[1], dpi=90):

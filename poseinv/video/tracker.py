@@ -8,6 +8,7 @@ from .opencv import cv2
 _REACH = 8  # a template is (2 * _REACH + 1)² samples
 _STEPS = 5  # of Gauss-Newton; a point that has not settled goes on in the next frame
 _STIFFNESS = 0.03  # pulls each template's linear part toward that of the whole face
+_DAMPING = 1e-4  # of a step along an edge, where the picture says little
 _MEMORY, _ANCHOR = (0.6, 0.25)  # share of the recent look kept at each frame; share of the first frame in a template
 _SEARCH = 20  # samples that the face may jump in one frame
 _SURE, _MIN_MATCH = 0.8, 0.6  # correlations with the template
@@ -116,7 +117,7 @@ class TemplateTracker:
         )
         gradients[:, 1, :, :side] = gradients[:, 1, :, -side:] = 0  # where two patches meet
         slopes = self._unlit((gradients * self._grid).reshape(6 * n, -1)).reshape(n, 6, -1)
-        stiffness = np.array([_STIFFNESS, _STIFFNESS, 1e-3] * 2, np.float32)
+        stiffness = np.array([_STIFFNESS, _STIFFNESS, _DAMPING] * 2, np.float32)
         inverse = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + np.diag(stiffness))
         descent, restoring = inverse @ slopes, (inverse * stiffness)[:, :, [0, 1, 3, 4]]
         to_face, warps = np.linalg.inv(self._rigid[0, :, :2]), warps.copy()
