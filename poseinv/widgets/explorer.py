@@ -31,12 +31,13 @@ class Explorer(ipywidgets.VBox):
 
     def __init__(self, draw: Callable[..., Scene], chart: go.Figure, **controls: ipywidgets.ValueWidget) -> None:
         self.controls, self._draw = controls, draw
-        self.chart, self.caption = go.FigureWidget(chart), ipywidgets.HTML()
+        self.chart, self.caption = chart, ipywidgets.HTML()
         self.picture = ipywidgets.Image(format="jpeg", layout={"display": "none", "object_fit": "contain"})
         for name, control in controls.items():
             control.description = control.description or name
             control.observe(self.refresh, "value")
         self.refresh()
+        self.chart = go.FigureWidget(chart)  # only now: plotly garbles an update that comes before the first paint
         rows = [
             ipywidgets.HBox(list(row), layout={"flex_flow": "row wrap"})
             for row in (controls.values(), (self.picture, self.chart))

@@ -29,7 +29,7 @@ _PORTRAIT = render.Scene(size=(230, 290), zoom=0.95, supersample=1)
 def _vertices(expression: str, intensity: float, person: float = 0) -> np.ndarray:
     """A person who is not in the cohort."""
     head = load_head()
-    identity = np.random.default_rng(1000 + int(person)).standard_normal(len(head.identity))
+    identity = np.random.default_rng(1000 + round(person)).standard_normal(len(head.identity))
     return head.vertices(identity, intensity * head.prototype(expression))
 
 
@@ -78,7 +78,7 @@ def head() -> Explorer:
         }
         for name in "xyz"
     }
-    camera = {"up": {"x": 0, "y": 1, "z": 0}, "eye": {"x": 0.45, "y": 0.25, "z": 1.8}}
+    camera = {"up": {"x": 0, "y": 1, "z": 0}, "eye": {"x": 0.5, "y": 0.25, "z": 2.1}}
     figure = themed(go.Figure(trace), 480, 380).update_layout(
         scene={**axes, "aspectmode": "cube", "camera": camera, "dragmode": "orbit"}, margin=dict.fromkeys("lrtb", 0)
     )

@@ -65,7 +65,7 @@ def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
             {
                 "this face": xy(model.transform(seen).T[shown]),
                 "true pose": xy(np.array([[pan], [tilt]])),
-                posterior.name: {"marker.size": (3 + 32 * np.sqrt(chances)).tolist()},
+                posterior.name: {"marker.size": 3 + 32 * np.sqrt(chances)},
             },
         )
 

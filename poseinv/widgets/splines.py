@@ -82,7 +82,7 @@ def ho_kashyap(problems: dict[str, tuple[np.ndarray, np.ndarray]], n_steps: int 
 
     def draw(problem: str, step: float) -> Scene:
         (X, labels), run = problems[problem], runs[problem]
-        at = min(int(step), len(run) - 1)
+        at = min(round(step), len(run) - 1)
         now, errors = run[at], [(each.error**2).sum() for each in run]
         normal, offset = now.planes[:2, 0], now.planes[2, 0]
         length = np.linalg.norm(normal)
@@ -107,7 +107,7 @@ def ho_kashyap(problems: dict[str, tuple[np.ndarray, np.ndarray]], n_steps: int 
             "now": [[at], [errors[at]]],
         }
         return Scene(
-            f"Step {at}: {wrong} points are not on their own side; {verdict}.",
+            f"Step {at}. Points on the wrong side: {wrong}; {verdict}.",
             {name: xy(np.array(rows)) for name, rows in shown.items()},
         )
 
