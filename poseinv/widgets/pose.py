@@ -16,7 +16,7 @@ from ..expression import FrontalSVM
 from ..landmarks import Faces, align_similarity, rmse
 from ..normalize import CGPRNormalizer, ContinuousNormalizer, GPRNormalizer, PoseManifold
 from ..plots.shapes import coupling_lines, ellipses, outline
-from ..plots.style import BLUE, GREY, ORANGE, RED, SKY, colour
+from ..plots.style import BLUE, GREY, RED, SKY, colour
 from ..recognition import normalise
 from .explorer import (
     Explorer,
@@ -196,7 +196,7 @@ def missing(train: Faces, test: Faces) -> Explorer:
         showlegend=False,
     )
     figure = chart(
-        face_panel("the average answer", line("truth", GREY, 3), line("GPR", ORANGE), line("CGPR", BLUE)),
+        face_panel("the average answer", line("truth", GREY, 3), line("GPR", SKY), line("CGPR", BLUE)),
         panel("error on the missing case", [bars], {}, {"title": "RMSE (mm)", "range": [0, 4]}),
         height=420,
     )
