@@ -10,7 +10,8 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: lab test figures bench accuracy html notebooks
 
 lab: .venv/ready
-	$(BIN)/jupyter lab --config=notebooks/jupyter_config.json $(AS_ROOT) notebooks/00-tour.ipynb
+	$(BIN)/jupyter lab --config=notebooks/jupyter_config.json $(AS_ROOT) \
+		--LabApp.default_url=/lab/tree/notebooks/00-tour.ipynb
 
 test: .venv/ready-test
 	$(BIN)/ruff check .
