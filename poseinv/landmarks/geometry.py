@@ -28,7 +28,7 @@ def rotation(pose: ArrayLike) -> np.ndarray:
 
     Written out because SciPy's Euler conversion would take a fifth of `ContinuousNormalizer.predict`.
     """
-    radians = np.radians(pose)
+    radians = np.radians(np.asarray(pose, dtype=np.float64))
     sin, cos = np.sin(radians), np.cos(radians)
     sp, st, cp, ct = sin[..., 0], sin[..., 1], cos[..., 0], cos[..., 1]
     rows = [cp, 0 * cp, sp, -st * sp, ct, st * cp, -ct * sp, -st, ct * cp]
