@@ -18,9 +18,9 @@ def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd
     front, reference = train[~np.any(train.pose, axis=1)], train.frontal.mean(axis=0)
 
     def features(frontal: np.ndarray) -> np.ndarray:
-        return flatten(align_similarity(frontal, reference) - reference)
+        return flatten(align_similarity(frontal, reference) - reference) / np.sqrt(10)  # ten times the default penalty
 
-    classifier = LogisticRegression(C=0.1, max_iter=2000).fit(
+    classifier = LogisticRegression(max_iter=2000).fit(
         features(model.predict(front.X)), front.views.label("expression")
     )
     frontal = model.predict(test.X)

@@ -80,8 +80,8 @@ def _fit_threshold(intensity: np.ndarray, active: np.ndarray) -> tuple[float, fl
     The odds are finite, so that a decoder can ride out one noisy frame.
     """
     amplitude = np.sqrt(np.abs(intensity))
-    scale = amplitude.std() or 1.0
-    fit = LogisticRegression(C=10, class_weight="balanced").fit(amplitude[:, None] / scale, active)
+    scale = (amplitude.std() or 1.0) / np.sqrt(10)  # a tenth of the default penalty
+    fit = LogisticRegression(class_weight="balanced").fit(amplitude[:, None] / scale, active)
     slope = fit.coef_.item() / scale
     if slope <= 0:
         raise ValueError("The neutral rows are no less intense than the others; check the labels and the neutral face.")
