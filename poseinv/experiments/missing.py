@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data import Pairs, pair_views, synthesize
+from ..data import Pairs, synthesize
 from ..expression import FrontalSVM
 from ..landmarks import Faces, rmse
 from ..normalize import CGPRNormalizer, GPRNormalizer
 from ..parallel import run_all
 from .cache import cached, fit_pairs
 from .pose_grid import FRONTAL
+from .real_views import pair_recordings
 from .study import Methods, Size, folds, standard_methods
 
 FOUR_EXPRESSIONS, PANS, GAPS = ("disgust", "happy", "surprise", "neutral"), (0, -15, -30, -45), (-30, -45)
@@ -26,8 +27,7 @@ def four_views(faces: Faces, random_state: int = 0) -> Pairs:
     """
     faces = faces[np.isin(faces.label("expression"), FOUR_EXPRESSIONS)]
     if faces.points.shape[-1] == 2:
-        match = tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
-        pairs = pair_views(faces, match)
+        pairs = pair_recordings(faces)
         return pairs[np.isin(pairs.pose[:, 0], PANS)]
     faces = faces[np.isin(faces.label("intensity"), (0, faces.label("intensity").max()))]
     pairs = synthesize(faces, [(pan, 0) for pan in PANS], sigma=1, random_state=random_state)

@@ -13,6 +13,12 @@ from .cache import fit_pairs
 from .study import Methods, Size, folds, standard_methods
 
 
+def pair_recordings(faces: Faces) -> Pairs:
+    """`pair_views`, also matching on the columns that tell Multi-PIE's repeats of an expression apart."""
+    names = "subject", "expression", "session", "recording"
+    return pair_views(faces, tuple(name for name in names if name in faces.labels))
+
+
 def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd.DataFrame:
     model = fit_pairs(method, train) if refit else method
     front, reference = train[~np.any(train.pose, axis=1)], train.frontal.mean(axis=0)
@@ -37,8 +43,7 @@ def run_real_views(faces: Faces, methods: Methods | None = None, refit: bool = T
 
     All subjects are used, in five folds. Without `refit`, `methods` are already fitted, on other data.
     """
-    match = tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
-    splits = [[pair_views(part, match) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))]
+    splits = [[pair_recordings(part) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))]
     jobs = [
         (*method, refit, *split) for method in (methods or standard_methods(faces.scheme)).items() for split in splits
     ]
