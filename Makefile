@@ -39,9 +39,11 @@ notebooks: .venv/ready
 
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[lab,video]"
+	$(BIN)/python -m pip install --quiet --editable ".[lab]"
 	$(BIN)/jupyter labextension disable --level=sys_prefix @jupyterlab/apputils-extension:announcements
-	$(BIN)/python -c "from poseinv.video.weights import weight_files; weight_files()"
+	$(BIN)/python -m pip install --quiet --only-binary :all: --editable ".[video]" \
+		&& $(BIN)/python -c "from poseinv.video.detector import Detector; Detector()" 2>/dev/null \
+		|| echo "The face detector could not be set up. The course runs without it; photos and video need it."
 	touch $@
 
 .venv/ready-%: .venv/ready

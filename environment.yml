@@ -1,4 +1,5 @@
 # conda env create -f environment.yml && conda activate poseinv && jupyter lab notebooks/00-tour.ipynb
+# For photos and video, then run: pip install --editable ".[video]"
 name: poseinv
 channels:
   - conda-forge
@@ -6,6 +7,9 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
+  - chardet>=7.8
+  - filelock>=3.20
+  - filetype>=1.2
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
@@ -13,15 +17,15 @@ dependencies:
   - nbval>=0.11
   - numpy>=2.1
   - pandas>=2.2
-  - pillow>=10
+  - pillow>=11.3
   - platformdirs>=4
   - plotly>=6
   - pyarrow>=16
+  - python-calamine>=0.12
   - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip:
-      - opencv-python-headless>=5.1 # conda's build cannot load the face networks
       - --editable .

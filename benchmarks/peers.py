@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
-
-from poseinv.video.opencv import cv2
 
 
 class Frontaliser:

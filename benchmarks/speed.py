@@ -49,9 +49,10 @@ def watch(command: list[str], **options: object) -> tuple[float, float]:
 
 def _inputs(folder: Path) -> Iterator[tuple[str, Path, int]]:
     """Each input's description, path and rows. A file is made when its turn comes."""
+    from PIL import Image
+
     from poseinv.video.clips import make_clip
-    from poseinv.video.opencv import cv2
-    from poseinv.video.overlay import write_video
+    from poseinv.video.encode import write_video
 
     from .library import SEED, new_views
 
@@ -72,7 +73,8 @@ def _inputs(folder: Path) -> Iterator[tuple[str, Path, int]]:
             file.write("frame, face_id, timestamp, confidence, success, " + lines[0])
             file.writelines(f"{row + 1}, 0, {row / 30:.3f}, 0.98, 1, {lines[1 + row % 1000]}" for row in range(n))
         yield "an OpenFace table", folder / "openface.csv", n
-    frames = [cv2.resize(image, (640, 480)) for image, _ in make_clip(n_frames=100, random_state=SEED).frames()]
+    clip = make_clip(n_frames=100, random_state=SEED)
+    frames = [np.asarray(Image.fromarray(image).resize((640, 480))) for image, _ in clip.frames()]
     for n in 500, 5000:
         write_video((frames[at % 100] for at in range(n)), folder / "clip.mp4", 30)
         yield "a 640 x 480 video", folder / "clip.mp4", n

@@ -1,6 +1,6 @@
 """Label pictures with MediaPipe's 478-point network: `python label_with_mediapipe.py pictures.npy points.npy`.
 
-OpenCV cannot run that network, and mediapipe pins numpy below 2, so this runs in an environment of its own.
+LiteRT cannot run that network, and mediapipe pins numpy below 2, so this runs in an environment of its own.
 """
 
 import sys

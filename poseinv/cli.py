@@ -2,9 +2,15 @@
 
 import argparse
 import re
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+
+from .files import as_path, printable
 
 
 def _image_size(text: str) -> tuple[float, float]:
@@ -14,14 +20,14 @@ def _image_size(text: str) -> tuple[float, float]:
 
 
 def _source(text: str) -> Path | int:
-    return int(text) if re.fullmatch(r"\d\d?", text) and not Path(text).exists() else Path(text)
+    return int(text) if re.fullmatch(r"\d\d?", text) and not Path(text).exists() else as_path(text)
 
 
 def _parser() -> argparse.ArgumentParser:
     reading = argparse.ArgumentParser(add_help=False)
     reading.add_argument("--y-up", action="store_true", help="the files' y axis points up, unlike an image's")
     reading.add_argument(
-        "--image-size", type=_image_size, metavar="WxH", help="for MediaPipe points saved as fractions"
+        "--image-size", type=_image_size, metavar="WxH", help="for points saved as fractions of the image"
     )
 
     parser = argparse.ArgumentParser(prog="poseinv", description="Read facial expressions while the head moves.")
@@ -34,18 +40,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = analyze.add_argument
     add("inputs", nargs="+", type=_source, metavar="INPUT", help="a file, a folder, or a camera index (Ctrl-C ends it)")
-    add("-o", "--output", type=Path, required=True, metavar="OUT.csv")
-    add("--model", type=Path, help="a model from 'poseinv train', in place of the default")
+    add("-o", "--output", type=as_path, required=True, metavar="OUT.csv")
+    add("--model", type=as_path, help="a model from 'poseinv train', in place of the default")
     add("--neutral", metavar="REF", help="each person's neutral face: 'first', COLUMN=VALUE, or a file")
-    add("--person", metavar="COLUMN", help="who each row is of, for --neutral (default: each face in each file)")
+    add(
+        "--person",
+        metavar="COLUMN",
+        help="who each row is of, for --neutral and --smooth (default: a column such as subject)",
+    )
     add("--smooth", type=int, default=1, metavar="FRAMES", help="average frontal landmarks over this many frames")
-    add("--report", type=Path, metavar="OUT.html", help="also write one offline page of pictures")
-    add("--overlay", type=Path, metavar="OUT.mp4", help="also write the video with points, warp grid and label")
+    add("--report", type=as_path, metavar="OUT.html", help="also write one offline page of pictures")
+    add("--overlay", type=as_path, metavar="OUT.mp4", help="also write the video with points, warp grid and label")
     add("-q", "--quiet", action="store_true", help="no progress and no summary")
 
     add = commands.add_parser("train", parents=[reading], help="fit a model to your own labelled rows").add_argument
-    add("inputs", nargs="+", type=Path, metavar="INPUT", help="a landmark table, or a folder of them")
-    add("-o", "--output", type=Path, required=True, metavar="MODEL.npz")
+    add("inputs", nargs="+", type=as_path, metavar="INPUT", help="a landmark table, or a folder of them")
+    add("-o", "--output", type=as_path, required=True, metavar="MODEL.npz")
     add("--label", default="expression", metavar="COLUMN", help="the column to learn (default: %(default)s)")
     add(
         "--subject",
@@ -56,12 +66,39 @@ def _parser() -> argparse.ArgumentParser:
     add("--match", action="append", default=[], metavar="COLUMN", help="another column that paired views share")
 
     add = commands.add_parser("figures", help="regenerate the figures and tables of both papers").add_argument
-    add("-o", "--output", type=Path, default=Path("figures"), metavar="FOLDER")
+    add("-o", "--output", type=as_path, default=Path("figures"), metavar="FOLDER")
     add("--size", choices=["paper", "quick"], default="paper")
     add(
-        "--data", type=Path, help="a copy of BU-3DFE, Multi-PIE or CK+, or a cohort file (default: the embedded cohort)"
+        "--data",
+        type=as_path,
+        help="a copy of BU-3DFE, Multi-PIE or CK+, or a cohort file (default: the embedded cohort)",
     )
     return parser
+
+
+def _say(message: object, *_: object, **__: object) -> None:
+    print("poseinv:", *printable(message).splitlines(), file=sys.stderr)
+
+
+@contextmanager
+def _tidy_when_stopped() -> Iterator[None]:
+    """Turn a request to stop into an exception, which ends the workers and removes the drafts on its way out."""
+
+    def stop(number: int, _: object) -> None:
+        for each in caught:
+            signal.signal(each, signal.SIG_IGN)  # a closing terminal may ask twice
+        raise SystemExit(128 + number)
+
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    in_charge = threading.current_thread() is threading.main_thread()
+    caught = [number for number in known if in_charge and signal.getsignal(number) == signal.SIG_DFL]  # heeds nohup
+    for number in caught:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -70,10 +107,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from . import commands
 
-        return getattr(commands, options.pop("command"))(**options)
+        with _tidy_when_stopped(), warnings.catch_warnings():
+            warnings.showwarning = _say
+            warnings.filterwarnings("always", category=UserWarning, module="poseinv")
+            return getattr(commands, options.pop("command"))(**options)
     except (ValueError, OSError, ImportError, MemoryError) as error:
-        print("poseinv:", *str(error).split("\n"), file=sys.stderr)
+        _say(error)
         return 1
     except KeyboardInterrupt:
-        print("poseinv: interrupted.", file=sys.stderr)
+        _say("interrupted.")
         return 130

@@ -1,8 +1,12 @@
 """The one way that work is spread: through joblib, so that a Dask cluster can take it."""
 
+import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
+from functools import cache
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -23,7 +27,7 @@ def run_all(
 
     `threads` suits work that is mostly LAPACK and has large results: nothing is started or copied.
     """
-    calls = [delayed(work)(*job) for job in jobs]
+    calls = [delayed(_while_wanted)(os.getpid(), work, *job) for job in jobs]
     with warnings.catch_warnings(), threadpool_limits(1) if threads else nullcontext():
         # joblib takes a worker that has held a large model for a leak, and replaces it. No job is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
@@ -34,3 +38,21 @@ def run_all(
             prefer="threads" if threads else None,
         )(calls)
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
+
+
+def _while_wanted(caller: int, work: Callable[..., T], *job: Any) -> T:
+    if os.getppid() == caller:
+        _end_with(caller)
+    return work(*job)
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """End this worker when its `parent` is gone. One that is killed cannot tell its workers to stop."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -3,13 +3,13 @@
 import json
 from importlib import import_module
 from typing import Any
-from zipfile import BadZipFile, ZipFile, ZipInfo
-from zlib import error as ZlibError
+from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 
-from .files import PathLike, written_whole
+from .errors import blame, damaged
+from .files import PathLike, as_path, written_whole
 
 FORMAT_VERSION = 1
 MAX_BYTES = 8 * 2**30
@@ -47,16 +47,15 @@ def save(model: Any, path: PathLike) -> None:
 
 def load(path: PathLike) -> Any:
     """Read a model that `save` wrote, in this release or an earlier one."""
-    damaged = f"{path}: it is damaged, or not a poseinv model; copy it again, or make one with poseinv train."
-    try:
-        with ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise MemoryError(f"{path}: it unpacks to over {MAX_BYTES >> 30} GB, the limit; train a smaller model.")
-            document = json.loads(archive.read("model.json"))
-            if document["version"] <= FORMAT_VERSION:
-                return _decode(document["model"], archive)
-    except (BadZipFile, ZlibError, EOFError, LookupError, TypeError, ValueError, RecursionError) as error:
-        raise ValueError(damaged) from error
+    path = as_path(path)
+    message = "it is damaged, or not a poseinv model; copy it again, or make one with poseinv train."
+    with blame(path), damaged(message), ZipFile(path) as archive:
+        too_large = sum(member.file_size for member in archive.infolist()) > MAX_BYTES
+        document = {} if too_large else json.loads(archive.read("model.json"))
+        if not too_large and document["version"] <= FORMAT_VERSION:
+            return _decode(document["model"], archive)
+    if too_large:
+        raise MemoryError(f"{path}: it unpacks to over {MAX_BYTES >> 30} GB, the limit; train a smaller model.")
     raise ValueError(
         f"{path}: it is from a newer release (format {document['version']}; this one reads up to {FORMAT_VERSION}); "
         "upgrade poseinv."
@@ -105,7 +104,10 @@ def _decode(node: Any, archive: ZipFile) -> Any:
             return [_decode(item, archive) for item in node]
         case {"array": name}:
             with archive.open(name) as member:
-                return np.lib.format.read_array(member, allow_pickle=False)
+                array = np.lib.format.read_array(member, allow_pickle=False)
+                if member.read():  # the checksum is tested at the member's end
+                    raise ValueError(f"{name} is longer than its header says")
+                return array
         case {"tuple": items}:
             return tuple(_decode(items, archive))
         case {"dict": dict(items)}:

@@ -57,8 +57,16 @@ def _listening(port):
 
 
 @contextmanager
+def open_page():
+    """A browser page at the width of a laptop."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
+        yield browser.new_page(viewport={"width": 1280, "height": 800})
+
+
+@contextmanager
 def open_lab():
-    """Serve a copy of the notebooks, with settings of its own, at the width of a laptop."""
+    """Serve a copy of the notebooks, with settings of its own."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], secrets.token_hex()
@@ -76,9 +84,8 @@ def open_lab():
             while not _listening(port):
                 assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
                 time.sleep(0.2)
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
-                yield Lab(browser.new_page(viewport={"width": 1280, "height": 800}), f"http://127.0.0.1:{port}", token)
+            with open_page() as page:
+                yield Lab(page, f"http://127.0.0.1:{port}", token)
         finally:
             server.terminate()
             server.wait(60)

@@ -1,31 +1,15 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import poseinv
-from poseinv import commands
 from poseinv.cli import main
-from poseinv.readers import tables
+from poseinv.readers import wide_table as wide_reader
 
-from .conftest import wide_table
+from .conftest import frontal, pts, save
 
-
-@pytest.fixture(autouse=True)
-def in_tmp_path(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def save(points, name="in.csv", **columns):
-    wide_table(points, **columns).to_csv(name, index=False)
-    return name
-
-
-def frontal(table):
-    return np.stack([table.filter(like=f"frontal_{axis}_").to_numpy() for axis in "xy"], axis=-1)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def test_the_command_and_the_function_agree_with_the_truth(pixels, cohort, capsys):
@@ -103,36 +87,8 @@ def test_one_bad_file_is_reported_and_the_rest_are_finished(pixels, capsys):
         assert len(poseinv.analyze(["absent.csv", "in.csv"]).attrs["failures"]) == 1
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        "in.csv -o ./in.csv",
-        ". -o in.csv",
-        "in.csv -o link.csv",
-        "in.csv -o o.csv --report in.csv",
-        "in.csv -o o --report o",
-    ],
-)
-def test_an_input_is_never_overwritten(arguments, pixels, tmp_path):
-    before = (tmp_path / save(pixels)).read_bytes()
-    (tmp_path / "link.csv").symlink_to("in.csv")
-    assert main(["analyze", *arguments.split()]) == 1
-    assert (tmp_path / "in.csv").read_bytes() == before and len(list(tmp_path.iterdir())) == 2
-
-
-def test_a_failure_while_writing_leaves_the_old_output(pixels, tmp_path, monkeypatch):
-    def fail(tables, path):
-        path.write_text("half")
-        raise OSError("disk full")
-
-    monkeypatch.setattr(commands, "write_csv", fail)
-    (tmp_path / "out.csv").write_text("old")
-    assert main(["analyze", save(pixels), "-o", "out.csv"]) == 1
-    assert (tmp_path / "out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
-
-
 def test_smoothing_is_a_centred_mean_for_each_face_across_chunks(pixels, monkeypatch):
-    monkeypatch.setattr(tables, "CHUNK", 5)
+    monkeypatch.setattr(wide_reader, "CHUNK", 5)
     save(pixels, frame=np.arange(12) // 2, face_id=np.arange(12) % 2)
     raw = pd.DataFrame(frontal(poseinv.analyze("in.csv")).reshape(12, -1))
     expected = raw.groupby(np.arange(12) % 2).rolling(3, center=True, min_periods=1).mean().droplevel(0).sort_index()
@@ -195,12 +151,89 @@ def test_training_needs_subjects(pixels):
         poseinv.train(save(pixels, expression=["a", "b"] * 6))
 
 
-def test_tables_need_no_opencv_and_photos_say_that_they_do(pixels):
-    script = "import sys; sys.modules['cv2'] = None; from poseinv.cli import main; sys.exit(main())"
-    run = subprocess.run(
-        [sys.executable, "-c", script, "analyze", save(pixels), "a.jpg", "-o", "out.csv"],
-        capture_output=True,
-        text=True,
+def test_training_ignores_letter_case_and_counts_unlabelled_rows(cohort):
+    faces = cohort.query("subject < 9 and intensity in [0, 4] and expression in ['happy', 'neutral']")
+    labels = faces.label("expression").astype(object)
+    labels[[0, 1, 2, 3]] = "Neutral", " HAPPY", "NA", ""
+    result = poseinv.train(save(faces.points[..., :2], subject=faces.label("subject"), expression=labels), y_up=True)
+    assert result.model.classifier.classes_.tolist() == ["happy", "neutral"] and len(result.held_out) == 16
+    assert "2 rows with no label were left out." in result.notes
+
+
+@pytest.fixture
+def stills(cohort):
+    """A neutral face and a smile of each of five people, all at the same place in the picture."""
+    faces = cohort.query("subject < 5 and intensity in [0, 4] and expression in ['neutral', 'happy']")
+    return faces.points[..., :2] * [1, -1], faces.label("subject"), faces.label("expression")
+
+
+@pytest.mark.parametrize("person", [None, "who"])
+def test_smoothing_refuses_a_table_of_stills(person, stills):
+    points, who, expression = stills
+    with pytest.raises(ValueError, match="separate pictures.*frame or time column"):
+        poseinv.analyze(save(points, who=who, expression=expression), smooth=5, person=person)
+
+
+@pytest.mark.parametrize(("column", "person"), [("who", "who"), ("Participant ID", None)])
+def test_smoothing_never_crosses_from_one_person_to_the_next(column, person, stills):
+    points, who, _ = stills
+    save(points, frame=range(10), **{column: who})
+    each = frontal(poseinv.analyze("in.csv")).reshape(5, 2, -1, 2).mean(axis=1)
+    assert_allclose(frontal(poseinv.analyze("in.csv", smooth=5, person=person)), each.repeat(2, axis=0), atol=1e-9)
+
+
+def test_smoothing_stops_at_a_cut_to_another_view(pixels):
+    save(pixels[[0, 0, 11, 11]], frame=range(4))
+    assert_allclose(frontal(poseinv.analyze("in.csv", smooth=3)), frontal(poseinv.analyze("in.csv")), atol=1e-9)
+
+
+def test_options_for_recordings_do_not_mislead_on_a_folder_of_single_faces(pixels, tmp_path):
+    for at in range(3):
+        (tmp_path / f"{at}.pts").write_text(pts(pixels[at]))
+    with pytest.raises(ValueError, match="its own reference.*--neutral FILE"):
+        poseinv.analyze(".", neutral="first")
+    with pytest.warns(UserWarning, match="--smooth changed nothing"):
+        poseinv.analyze(".", smooth=3)
+    save(pixels[:2], "z.csv")
+    assert poseinv.analyze(".", neutral="first")["status"].tolist() == ["no_neutral_reference"] * 3 + ["ok"] * 2
+
+
+@pytest.mark.parametrize("rule", ["first", "expression=neutral"])
+@pytest.mark.parametrize("column", ["subject", "face_id"])
+def test_each_person_is_measured_against_their_own_neutral_face(rule, column, stills, capsys):
+    points, who, expression = stills
+    save(points, expression=expression, **{column: [f"P{number:02}" for number in who]})
+    assert main(["analyze", "in.csv", "-o", "out.csv", "--neutral", rule]) == 0
+    table = pd.read_csv("out.csv")
+    assert (table["intensity"][::2] == 0).all() and (table["intensity"][1::2] > 0).all()
+    assert table[column].nunique() == 5 and "5 people" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("rule", ["first", "expression=neutral"])
+def test_people_who_cannot_be_told_apart_are_not_pooled(rule, stills):
+    points, who, expression = stills
+    with pytest.raises(ValueError, match="several people.*--person"):
+        poseinv.analyze(save(points, model=who, expression=expression), neutral=rule)
+    assert len(poseinv.analyze("in.csv", neutral=rule, person="source")) == 10
+
+
+def test_one_neutral_face_is_not_used_for_several_people(stills):
+    points, who, _ = stills
+    with pytest.raises(ValueError, match="--person subject"):
+        poseinv.analyze(save(points, subject=who), neutral=save(points[:1], "rest.csv"))
+
+
+def test_a_neutral_rule_that_matches_nothing_fails(stills, tmp_path, capsys):
+    points, who, expression = stills
+    save(points, subject=who, expression=expression)
+    assert main(["analyze", "in.csv", "-o", "out.csv", "--neutral", "expression=calm"]) == 1
+    assert "['happy', 'neutral']" in capsys.readouterr().err and not (tmp_path / "out.csv").exists()
+
+
+def test_ids_may_be_numbers_in_one_file_and_text_in_another(pixels):
+    assert main(["analyze", save(pixels[:1], face_id="P1"), save(pixels[:1], "b.csv"), "-o", "out.csv"]) == 0
+    assert (
+        pd.read_csv("out.csv")["face_id"].tolist()
+        == poseinv.analyze(["in.csv", "b.csv"])["face_id"].tolist()
+        == ["P1", "0"]
     )
-    (line,) = run.stderr.splitlines()
-    assert run.returncode == 1 and "a.jpg" in line and "video extra" in line and len(pd.read_csv("out.csv")) == 12

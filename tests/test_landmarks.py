@@ -106,3 +106,12 @@ def test_real_views_are_paired_with_the_same_persons_frontal_one(cohort):
         poseinv.pair_views(views.views[:-1])
     with pytest.raises(ValueError, match="several frontal views"):
         poseinv.pair_views(views.views, match=("subject",))
+
+
+def test_a_third_angle_rolls_the_view_anticlockwise(cohort, continuous, new):
+    face = cohort.points[:1]
+    turned, rolled = (poseinv.view(face, pose) @ [1, 1j] for pose in [(20, -10), (20, -10, 40)])
+    assert_allclose(rolled, turned * np.exp(1j * np.radians(40)))
+    assert_allclose(continuous.infer(poseinv.view(new.points, (20, -10, 40))).roll.mean(), 40, atol=1)
+    with pytest.raises(ValueError, match="pan, tilt, roll"):
+        poseinv.view(face, (1, 2, 3, 4))

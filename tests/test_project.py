@@ -8,18 +8,19 @@ from pathlib import Path
 import nbformat
 import pytest
 import yaml
-from matplotlib.cbook import get_sample_data
 
 import poseinv
 
-from .conftest import wide_table
+from .conftest import PORTRAIT, wide_table
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = [
     {"files", "parallel", "gaussians", "landmarks"},
-    {"data", "readers", "normalize", "expression", "storage"},
+    {"errors"},
+    {"data", "normalize", "expression", "storage"},
+    {"readers"},
     {"video", "recognition"},
     {"experiments", "analysis"},
     {"plots"},
@@ -32,7 +33,7 @@ LAYERS = [
 def test_environment_yml_matches_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    expected = {*project["dependencies"], *extras["lab"], *extras["video"], "python" + project["requires-python"]}
+    expected = {*project["dependencies"], *extras["lab"], "python" + project["requires-python"]}
     expected |= {name for name in extras["test"] if name.startswith("nbval")}
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     assert {name.replace("-base", "") for name in conda + pip["pip"]} - {"pip", "--editable ."} == expected
@@ -70,7 +71,7 @@ def test_the_exported_course_links_up(tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
-def test_the_links_and_examples_in_the_docs_work(page, cohort, tmp_path, monkeypatch):
+def test_the_links_and_examples_in_the_docs_work(page, cohort, tmp_path, monkeypatch, request):
     text = page.read_text(encoding="utf-8")
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / link).exists(), link
@@ -79,7 +80,9 @@ def test_the_links_and_examples_in_the_docs_work(page, cohort, tmp_path, monkeyp
     wide_table(
         faces.points[..., :2] * [1, -1], subject=faces.label("subject"), expression=faces.label("expression")
     ).to_csv("faces.csv", index=False)
-    Path("photo.jpg").write_bytes(Path(get_sample_data("grace_hopper.jpg", asfileobj=False)).read_bytes())
+    if "photo.jpg" in text:
+        request.getfixturevalue("detector")
+    Path("photo.jpg").write_bytes(Path(PORTRAIT).read_bytes())
     Path("examples.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), encoding="utf-8")
     subprocess.run([sys.executable, "examples.py"], check=True)
     for command in re.findall(r"^poseinv ((?:analyze|train) [^#\n]*)", text, re.MULTILINE):

@@ -6,28 +6,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from poseinv import read
-from poseinv.landmarks import MESH_TO_IBUG
-from poseinv.readers import tables
+from poseinv.landmarks import IBUG68, MESH_TO_IBUG, SCHEMES
+from poseinv.readers import cells
+from poseinv.readers import wide_table as wide_reader
 
-from .conftest import wide_table
+from .conftest import long_table, openface, pts, wide_table
 
 UP = [1, -1]
-
-
-def openface(pixels, **changes):
-    n = len(pixels)
-    lead = {"frame": range(1, n + 1), "face_id": 0, "timestamp": np.arange(n) / 25, "confidence": 0.98, "success": 1}
-    table = wide_table(pixels, **(lead | {"eye_lmk_x_0": 5.5, "pose_Rx": 0.1} | changes))
-    solid = pd.DataFrame(1.5, range(n), [f"{axis}_{i}" for axis in "XYZ" for i in range(68)])
-    return pd.concat([table, solid], axis=1).assign(AU01_r=0.2, trial="007")
-
-
-def long_table(pixels):
-    n, size = pixels.shape[:2]
-    x, y = pixels.reshape(-1, 2).T
-    return pd.DataFrame(
-        {"frame": np.repeat(range(n), size), "trial": "007", "landmark": np.tile(range(size), n), "x": x, "y": y}
-    )
 
 
 def as_mesh(pixels, size=478):
@@ -75,6 +60,21 @@ SAVED = {
         columns=lambda name: name if name == "trial" else name.swapcase()
     ).to_csv(index=False),
     "columns reversed": lambda table: table.iloc[:, ::-1].to_csv(index=False),
+    "numpy's header": lambda table: "# " + table.to_csv(index=False),
+    "numpy's header, with commas over spaces": lambda table: (
+        f"# {','.join(table)}\n" + table.to_csv(index=False, header=False, sep=" ")
+    ),
+    "aligned with spaces": lambda table: table.to_string(index=False).replace("\n", " \n"),
+    "R's write.table": lambda table: table.set_axis((table.index + 1).astype(str)).to_csv(
+        sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC
+    ),
+    "a row of units": lambda table: table.to_csv(index=False).replace(
+        "\n", "\n" + "px," * (table.shape[1] - 1) + "px\n", 1
+    ),
+    "dashes for units": lambda table: table.to_csv(index=False).replace(
+        "\n", "\n" + "-," * (table.shape[1] - 1) + "\n", 1
+    ),
+    "a code fence and a comment": lambda table: f"```csv\n{table.to_csv(index=False)}# the end, at last\n```\n",
     "header repeated": lambda table: table[:5].to_csv(index=False) + table[5:].to_csv(index=False),
 }
 
@@ -95,7 +95,8 @@ def test_a_table_reads_the_same_however_it_was_saved(layout, saved, pixels, tmp_
 
 
 def test_chunks_join_up(pixels, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "CHUNK", 5)
+    monkeypatch.setattr(wide_reader, "CHUNK", 5)
+    monkeypatch.setattr(cells, "_BLOCK", 9000)
     faces = read_text(tmp_path, pyfeat(pixels).assign(frame=np.arange(12) // 3).to_csv(index=False))
     assert faces.labels["face_id"].tolist() == [0, 1, 2] * 4
     shuffled = long_table(pixels).sort_values(["landmark", "frame"])
@@ -138,16 +139,13 @@ def test_mediapipe_fractions_need_the_image_size(size, pixels, tmp_path):
         read(tmp_path / "mesh.npy")
 
 
-def pts(face):
-    return f"version: 1\nn_points:  {len(face)}\n{{\n" + "".join(f"{x + 1} {y + 1}\n" for x, y in face) + "}"
-
-
 def test_a_folder_is_read_in_natural_order_across_schemes(pixels, tmp_path):
     (tmp_path / "f10.PTS").write_text(pts(pixels[1]))
     (tmp_path / "._f10.pts").write_text("left by a Mac")
     (tmp_path / "notes.txt").write_text("not landmarks")
     np.save(tmp_path / "f9.npy", pixels[0, 17:])
-    faces = read(tmp_path)
+    with pytest.warns(UserWarning, match="passed over 2 files: 1 hidden, 1 .txt without landmarks"):
+        faces = read(tmp_path)
     assert_allclose(faces.points[:, 17:], pixels[:2, 17:] * UP)
     assert np.isnan(faces.points[0, :17]).all()
     assert_allclose(read(tmp_path / "f9.npy", y_up=True).points[0], pixels[0, 17:])
@@ -165,13 +163,15 @@ def test_a_folder_is_read_in_natural_order_across_schemes(pixels, tmp_path):
         ("a.csv", lambda pixels: long_table(pixels).drop(columns="frame").to_csv(), "same landmark twice"),
         (
             "a.csv",
-            lambda pixels: long_table(pixels).assign(score=lambda t: t.index).to_csv(),
-            "differs from point to point",
+            lambda pixels: long_table(pixels).assign(frame=lambda table: table.index).to_csv(),
+            "few of its landmarks",
         ),
+        ("a.csv", lambda pixels: openface(pixels).drop(columns="x_36").to_csv(), "x_36 is missing"),
+        ("a.pts", lambda pixels: pts(pixels[0]) + pts(pixels[1]), "several faces"),
         ("a.pts", lambda pixels: pts(pixels[0, :19]), "19 points"),
         ("a.pts", lambda pixels: pts(pixels[0])[:300], "cut off"),
         ("a.npy", lambda pixels: "text", "not a plain array"),
-        ("a.xlsx", lambda pixels: "PK", "save the landmarks as CSV"),
+        ("a.xlsx", lambda pixels: "PK", "workbook is damaged"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(name, make, message, pixels, tmp_path):
@@ -183,3 +183,164 @@ def test_pickled_arrays_are_not_loaded(tmp_path):
     np.save(tmp_path / "a.npy", np.array([{}], dtype=object))
     with pytest.raises(ValueError, match="not a plain array"):
         read(tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["répété"]),
+        ("cp1252", ["Søren", "Muñoz", "colère"]),
+        ("cp1250", ["Łukasz", "Małgorzata"]),
+        ("cp1251", ["радость", "грусть"]),
+        ("cp932", ["笑顔", "悲しみ"]),
+        ("utf-16", ["Zoë", "田中"]),
+        ("utf-8", ["Zoë", "田中"]),
+    ],
+)
+def test_accents_survive_every_encoding_also_far_down_the_file(encoding, names, pixels, tmp_path):
+    column = ["plain"] * (240 - len(names)) + names
+    wide_table(np.tile(pixels, (20, 1, 1)), name=column).to_csv(tmp_path / "a.csv", encoding=encoding, index=False)
+    faces = read(tmp_path / "a.csv")
+    assert faces.labels["name"].tolist() == column
+    assert_allclose(faces.points[-12:], pixels * UP)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_workbook_reads_like_its_csv(layout, pixels, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"note": ["read me"]}).to_excel(book, sheet_name="About")
+        LAYOUTS[layout](pixels[:3]).assign(subject=7, name="Zoë").to_excel(book, index=False, startrow=2, startcol=1)
+    faces = read(tmp_path / "a.xlsx")
+    assert_allclose(faces.points, pixels[:3] * UP)
+    assert faces.labels[["trial", "subject", "name"]].drop_duplicates().to_numpy().tolist() == [["007", "7", "Zoë"]]
+
+
+def test_every_sheet_of_landmarks_is_read(pixels, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for name, part in ("before", pixels[:2]), ("after", pixels[2:3]):
+            wide_table(part).to_excel(book, sheet_name=name, index=False)
+    sources = read(tmp_path / "a.xlsx").labels["source"]
+    assert [source.split(".xlsx ")[1] for source in sources] == ["[before]", "[before]", "[after]"]
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("form", ["wide", "long", "npy"])
+def test_fractions_ask_for_the_image_size_in_every_scheme(scheme, form, pixels, tmp_path):
+    points, path = IBUG68.take(pixels, scheme), tmp_path / ("a.npy" if form == "npy" else "a.csv")
+    if form == "npy":
+        np.save(path, points / [1280, 720])
+    else:
+        LAYOUTS[form](points / [1280, 720]).to_csv(path)
+    with pytest.raises(ValueError, match="--image-size"):
+        read(path)
+    assert_allclose(read(path, image_size=(1280, 720)).points, points * UP)
+
+
+def test_a_shape_scaled_to_unit_size_is_not_taken_for_fractions(pixels, tmp_path):
+    shapes = (pixels - pixels.mean(axis=1, keepdims=True)) / 300
+    assert_allclose(read_text(tmp_path, wide_table(shapes).to_csv()).points, shapes * UP)
+
+
+@pytest.mark.parametrize("keys", [["frame"], ["photo"], ["subject", "take"]])
+@pytest.mark.parametrize("per_point", ["rare flag", "by landmark", "all different"])
+@pytest.mark.parametrize("share_listed", [1, 0.8])
+def test_a_column_that_varies_by_point_never_splits_a_face(keys, per_point, share_listed, pixels, tmp_path):
+    table, rng = long_table(pixels), np.random.default_rng(0)
+    face = table["frame"]
+    table = table.assign(photo="p" + face.astype(str), subject=face // 4, take=face % 4, mood=face % 2)
+    extra = {"rare flag": table.index == 100, "by landmark": table["landmark"] > 40, "all different": rng.random(816)}
+    listed = rng.random(816) < share_listed
+    table = table.assign(extra=extra[per_point])[listed][["extra", "mood", *keys, "landmark", "x", "y"]]
+    faces = read_text(tmp_path, table.to_csv(index=False))
+    assert_allclose(faces.points, np.where(listed.reshape(12, 68, 1), pixels * UP, np.nan))
+    assert faces.labels["mood"].tolist() == ["0", "1"] * 6
+
+
+def test_a_long_tables_empty_and_damaged_rows_keep_their_place(pixels, tmp_path):
+    lines = long_table(pixels[:5]).to_csv(index=False).splitlines()
+    lines[69:137] = ["1,007,,,"]
+    lines[100] = lines[100].rsplit(",", 1)[0] + ",#REF!"
+    faces = read_text(tmp_path, "\n".join(lines)[:-9])
+    assert faces.labels["status"].tolist() == ["ok", "no_face", "unreadable_number", "ok", "cut_off"]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"confidence": "0.2", "face": "a", "yaw": "3"},
+        {"success": "0", "confidence": "0.1"},
+        {"x1": "3", "y1": "4", "x2": "5", "y2": "6"} | {f"V{i}": "1" for i in range(1, 21)},
+    ],
+)
+def test_a_users_columns_are_not_taken_for_another_tools(own, pixels, tmp_path):
+    labels = read_text(tmp_path, wide_table(pixels, **own).to_csv(index=False)).labels
+    assert (labels["status"] == "ok").all() and labels.iloc[0, 5:].to_dict() == own
+
+
+def test_columns_added_to_a_tools_table_are_kept(pixels, tmp_path):
+    added = {"face": "left", "valence": "3", "Anger": "7"}
+    for table in openface(pixels), pyfeat(pixels):
+        labels = read_text(tmp_path, table.assign(**added).to_csv(index=False)).labels
+        assert labels.iloc[0, -3:].to_dict() == added
+
+
+@pytest.mark.parametrize("ids", [["P01", "P02"], ["07", "7"], ["1", "b"]])
+def test_text_ids_are_kept(ids, pixels, tmp_path):
+    for table in wide_table(pixels[:2], face_id=ids), long_table(pixels[:2]).assign(face_id=np.repeat(ids, 68)):
+        assert read_text(tmp_path, table.to_csv(index=False)).labels["face_id"].tolist() == ids
+
+
+def holistic(pixels, order):
+    """x, y, z and visibility for each part, as fractions of a picture of 1920 x 1080."""
+    rng = np.random.default_rng(0)
+    parts = {name: rng.random((len(pixels), size, 4)) for name, size in order.items()}
+    parts["face"][..., :2] = pixels[:, rng.integers(68, size=order["face"])] / [1920, 1080]
+    parts["face"][:, MESH_TO_IBUG, :2] = pixels / [1920, 1080]
+    parts["face"][3] = np.nan
+    return parts
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        {"pose": 33, "face": 468},
+        {"pose": 33, "face": 468, "left_hand": 21, "right_hand": 21},
+        {"face": 478, "left_hand": 21, "pose": 33, "right_hand": 21},
+    ],
+)
+@pytest.mark.parametrize("naming", ["{axis}{running}", "{part}_{number}_{axis}", "{axis}_{part}_{number}", "long"])
+def test_mediapipe_holistic_tables(order, naming, pixels, tmp_path):
+    parts = holistic(pixels, order)
+    points = [(part, number) for part, size in order.items() for number in range(size)]
+    values = np.concatenate(list(parts.values()), axis=1)
+    if naming == "long":
+        table = pd.DataFrame(values.reshape(-1, 4), columns=["x", "y", "z", "visibility"])
+        table[["type", "landmark_index"]] = points * 12
+        table = table.assign(take=table.index // len(points), row_id=table.index)
+    else:
+        names = [
+            naming.format(axis=axis, part=part, number=number, running=running)
+            for running, (part, number) in enumerate(points, 1)
+            for axis in ("x", "y", "z", "v" if "running" in naming else "visibility")
+        ]
+        table = pd.concat(
+            [pd.DataFrame({"take": range(12)}), pd.DataFrame(values.reshape(12, -1), columns=names)], axis=1
+        )
+    faces = read_text(tmp_path, table.to_csv(index=False), image_size=(1920, 1080))
+    assert_allclose(np.delete(faces.points, 3, axis=0), np.delete(pixels, 3, axis=0) * UP)
+    assert faces.labels["status"][3] == "no_face" and list(faces.labels)[5:] == ["take"]
+
+
+@pytest.mark.parametrize("label", ["Total", "Mean", ""])
+@pytest.mark.parametrize("layout", ["wide", "openface"])
+def test_a_total_row_is_not_a_face(layout, label, pixels, tmp_path):
+    table = wide_table(pixels, frame=range(12)) if layout == "wide" else openface(pixels).drop(columns="trial")
+    below = (table.mean() if label == "Mean" else table.sum()).astype(object)
+    below.iloc[0] = label
+    faces = read_text(tmp_path, pd.concat([table, below.to_frame().T]).to_csv(index=False))
+    assert faces.labels["status"].tolist() == ["ok"] * 12 + ["summary_row"]
+
+
+def test_a_picture_called_average_is_a_face(pixels, tmp_path):
+    table = wide_table(pixels[:3], subject=["a", "b", "c"], morph=["wide", "average", "narrow"])
+    assert (read_text(tmp_path, table.to_csv(index=False)).labels["status"] == "ok").all()

@@ -1,35 +1,30 @@
 import os
+import shutil
 import signal
 import struct
-from itertools import islice
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from matplotlib.cbook import get_sample_data
 from numpy.testing import assert_allclose
 from PIL import Image
 
 import poseinv
 from poseinv.cli import main
-from poseinv.experiments.splines import describe_clips
-from poseinv.landmarks import IBUG68
-from poseinv.video.clips import make_clip
+from poseinv.video import detector as detector_module
+from poseinv.video.decode import Frame
 from poseinv.video.detector import Detector
+from poseinv.video.encode import write_frames, write_video
 from poseinv.video.frames import Footage
-from poseinv.video.opencv import cv2
-from poseinv.video.overlay import write_video
-from poseinv.video.stream import ExpressionStream
-from poseinv.video.tracker import TemplateTracker
 from poseinv.video.weights import weight_files
 
-PORTRAIT = get_sample_data("grace_hopper.jpg", asfileobj=False)
-CLIP = make_clip(["happy", "angry"], 70, random_state=7)
+from .conftest import PORTRAIT
+from .footage import encode, save_photo
 
-
-@pytest.fixture(scope="module")
-def filmed():
-    frames, marks = zip(*CLIP.frames())
-    return frames, IBUG68.take(np.array(marks), "tps10")
+pytestmark = pytest.mark.usefixtures("in_tmp_path", "video_extra")
 
 
 @pytest.fixture
@@ -38,66 +33,18 @@ def video(filmed, tmp_path):
     return tmp_path / "clip.mp4"
 
 
-def test_the_tracker_follows_a_head_that_turns_and_deforms(filmed):
-    frames, truth = filmed
-    tracker = TemplateTracker(frames[0], truth[0])
-    assert np.linalg.norm([tracker.update(frame) for frame in frames] - truth, axis=2).mean() < 1.5
+def first_image(path):
+    return next(iter(Footage(path))).image.astype(float)
 
 
-def test_the_tracker_survives_a_sudden_jump_and_change_of_light(filmed):
-    frames, truth = filmed
-    relit = (frames[0] * np.linspace(0.3, 0.8, 320)[:, None] + 30).astype(np.uint8)
-    assert_allclose(
-        TemplateTracker(frames[0], truth[0]).update(np.roll(relit, (9, -12), (0, 1))), truth[0] + [-12, 9], atol=0.7
-    )
-
-
-@pytest.mark.parametrize("cover", ["grey", "noise", "another picture"])
-def test_the_tracker_reports_loss_and_recovers(cover, filmed):
-    frames, truth = filmed
-    covered = {
-        "grey": np.full_like(frames[0], 90),
-        "noise": np.random.default_rng(0).integers(0, 255, frames[0].shape, np.uint8),
-        "another picture": np.asarray(Image.open(PORTRAIT))[-240:, :320],
-    }[cover]
-    tracker = TemplateTracker(frames[0], truth[0])
-    for _ in range(5):
-        assert np.isnan(tracker.update(covered)).all() and tracker.lost.all()
-    assert_allclose(tracker.update(frames[0]), truth[0], atol=0.5)
-
-
-def test_the_tracker_refuses_points_that_it_cannot_follow(filmed):
-    with pytest.raises(ValueError, match="inside"):
-        TemplateTracker(filmed[0][0], filmed[1][0] * [1, -1])
-    with pytest.raises(ValueError, match="blank"):
-        TemplateTracker(np.zeros((240, 320), np.uint8), filmed[1][0])
-
-
-def test_the_stream_is_lazy_and_labels_the_smile(filmed):
-    others = [make_clip(["happy", "angry"], 60, 0, 0, person) for person in range(10, 20)]
-    stream = ExpressionStream(poseinv.SplineClassifier().fit(*describe_clips(others, 0.5)), filmed[1][0])
-    frames = iter(filmed[0])
-    seen = list(islice(stream.run(frames), 18))
-    assert (seen[0].label, seen[-1].label) == ("neutral", "happy") and seen[0].intensity < 1e-9
-    assert next(frames) is filmed[0][18]
-
-
-def test_the_detector_starts_and_restarts_the_tracker(filmed):
-    frame, truth = filmed[0][0], filmed[1][0]
-    stream = ExpressionStream()
-    seen = list(stream.run([0 * frame, frame, 0 * frame, np.roll(frame, 70, axis=1)]))
-    assert [one.status for one in seen] == ["no_face", "ok", "lost", "ok"] and stream.restarts == 1
-    assert np.linalg.norm(seen[3].points - truth - [70, 0], axis=1).mean() < 5
-
-
-def test_a_small_face_in_a_large_photo_is_found():
+def test_a_small_face_in_a_large_photo_is_found(detector):
     large = np.full((2000, 3000, 3), 120, np.uint8)
     large[1100:1700, 300:812] = np.asarray(Image.open(PORTRAIT))
-    (alone,), (small,) = (Detector().detect(image) for image in (large[1100:1700, 300:812].copy(), large))
+    (alone,), (small,) = (detector.detect(image) for image in (large[1100:1700, 300:812].copy(), large))
     assert np.abs(small.points - alone.points - [300, 1100]).mean() < 2
 
 
-def test_faces_keep_their_ids_and_empty_frames_their_rows(filmed, tmp_path):
+def test_faces_keep_their_ids_and_empty_frames_their_rows(filmed, tmp_path, detector):
     left, right = filmed[0][0], filmed[0][17]
     scenes = [(0 * left, right)] * 6 + [(left, right)] * 20 + [(0 * left, 0 * right)] * 3 + [(left, right)] * 12
     write_video(map(np.hstack, scenes), tmp_path / "two.mp4", 10)
@@ -110,70 +57,162 @@ def test_faces_keep_their_ids_and_empty_frames_their_rows(filmed, tmp_path):
     assert table.loc[table["frame"] == 40, "face_id"].tolist() == [0, 1]
 
 
-def test_a_photos_rotation_tag_is_honoured(tmp_path):
+@pytest.mark.parametrize("name", ["a.JPG", "a.jfif", "a.png", "a.heic", "a.avif", "a.webp", "a.tif"])
+def test_every_kind_of_photo_comes_out_upright_under_any_name(name, filmed):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.open(PORTRAIT).transpose(Image.Transpose.ROTATE_90).save(tmp_path / "phone.JPG", exif=exif)
-    table = poseinv.analyze([PORTRAIT, tmp_path / "phone.JPG"])
-    assert (table["status"] == "ok").all() and np.ptp(
-        table[["pan_deg", "tilt_deg", "roll_deg"]].to_numpy(), axis=0
-    ).max() < 2
+    save_photo(Image.fromarray(np.rot90(filmed[0][0])), name, exif=exif.tobytes())
+    for path in name, shutil.copy(name, "misnamed.csv"):
+        assert np.abs(first_image(path) - filmed[0][0]).mean() < 4
 
 
-def test_a_videos_rotation_tag_is_honoured(filmed, tmp_path):
-    path = tmp_path / "phone.mp4"
-    write_video([np.rot90(filmed[0][0]).copy()] * 3, path, 10)
-    data = bytearray(path.read_bytes())
-    matrix = data.index(b"tkhd") + 44
-    data[matrix : matrix + 20] = struct.pack(">5i", 0, 1 << 16, 0, -1 << 16, 0)
-    path.write_bytes(data)
-    assert np.abs(next(iter(Footage(path))).image - filmed[0][0].astype(float)).mean() < 5
+def test_sixteen_bit_grey_keeps_its_shades_and_a_stack_its_pages():
+    ramp = np.linspace(0, 4095, 64).astype(np.uint16) * np.ones((8, 1), np.uint16)
+    Image.fromarray(ramp).save("a.tif", save_all=True, append_images=[Image.fromarray(ramp[:, ::-1])])
+    first, second = (frame.image[0, :, 0] for frame in Footage("a.tif"))
+    assert_allclose([first, second[::-1]], [np.linspace(0, 255, 64)] * 2, atol=1.5)
 
 
-def test_a_camera_streams_until_ctrl_c(video, monkeypatch):
-    real = cv2.VideoCapture(str(video))
+def test_a_folder_of_phone_files_is_read_whole(filmed, detector):
+    for name in "a.heic", "b.avif", "c.jfif", "d.JPG":
+        save_photo(Image.fromarray(filmed[0][0]), name)
+    encode("e.3gp", filmed[0][:1])
+    table = poseinv.analyze(".")
+    assert table["status"].tolist() == ["ok"] * 5 and np.ptp(table["pan_deg"]) < 3
 
+
+@pytest.mark.parametrize(
+    ("matrix", "stored"),
+    [
+        ((0, 1, -1, 0), np.rot90),
+        ((-1, 0, 0, -1), lambda image: np.rot90(image, 2)),
+        ((0, -1, 1, 0), lambda image: np.rot90(image, 3)),
+        ((-1, 0, 0, 1), np.fliplr),
+        ((1, 0, 0, -1), np.flipud),
+        ((0, 1, 1, 0), lambda image: image.swapaxes(0, 1)),
+    ],
+)
+def test_a_videos_rotation_and_mirror_tags_are_honoured(matrix, stored, filmed):
+    shown = filmed[0][17]
+    data = bytearray(encode("a.mp4", [stored(shown)] * 3).read_bytes())
+    start, (a, b, c, d) = data.index(b"tkhd") + 44, np.multiply(matrix, 1 << 16)
+    data[start : start + 20] = struct.pack(">5i", a, b, 0, c, d)
+    Path("a.mp4").write_bytes(data)
+    assert np.abs(first_image("a.mp4") - shown).mean() < 4
+
+
+def test_pixels_that_are_not_square_are_made_so(filmed):
+    squeezed = np.asarray(Image.fromarray(filmed[0][0]).resize((240, 240)))
+    assert np.abs(first_image(encode("a.mp4", [squeezed] * 3, pixel_aspect="4/3")) - filmed[0][0]).mean() < 4
+
+
+@pytest.mark.parametrize("name", ["a.avi", "a.mp4", "a.mkv", "a.mts", "a.flv"])
+def test_each_frame_has_its_own_time(name, filmed):
+    assert_allclose([frame.time for frame in Footage(encode(name, filmed[0][:20]))], np.arange(20) / 25, atol=1e-3)
+
+
+def test_an_uneven_frame_rate_is_kept(filmed):
+    times = [0, 0.03, 0.1, 0.9, 0.95]
+    write_frames(map(Frame, filmed[0], times), Path("a.mp4"))
+    assert_allclose([frame.time for frame in Footage("a.mp4")], times, atol=1e-4)
+
+
+def test_a_length_that_differs_from_the_declared_one_is_no_damage(filmed):
+    assert len(list(Footage(encode("trimmed.mp4", filmed[0][:40], first_frame=-20)))) == 20
+    assert len(list(Footage(encode("long_sound.mkv", filmed[0][:10], seconds_of_sound=5)))) == 10
+
+
+@pytest.mark.parametrize("name", ["cut.avi", "cut.mkv", "cut.mp4"])
+def test_a_video_that_breaks_off_keeps_its_frames_and_says_so(name, filmed, detector):
+    path = encode(name, filmed[0], options={"movflags": "+faststart"})
+    os.truncate(path, path.stat().st_size // 2)
+    with pytest.warns(UserWarning, match="breaks off"):
+        assert 10 < (poseinv.analyze(path)["status"] == "ok").sum() < 60
+
+
+def test_damage_in_the_middle_costs_only_the_frames_up_to_the_next_key_frame(filmed, detector):
+    data = bytearray(encode("a.mp4", filmed[0]).read_bytes())
+    data[len(data) // 3 : len(data) // 3 + 300] = bytes(300)
+    Path("a.mp4").write_bytes(data)
+    with pytest.warns(UserWarning, match="frames are damaged"):
+        table = poseinv.analyze("a.mp4")
+    assert len(table) == 70 and 0 < (table["status"] == "damaged_frame").sum() <= 24
+    good = table[table["status"] == "ok"]
+    assert_allclose(good["time"], good["frame"].to_numpy(float) / 25)
+    assert good["frame"].iloc[-1] == 69
+
+
+@pytest.mark.parametrize("name", ["broken.mp4", "broken.jpg"])
+@pytest.mark.parametrize("content", [b"", b"junk" * 999, b"ffconcat version 1.0\nfile clip.mp4\n"])
+def test_corrupt_footage_gets_one_line(name, content, video, detector, capfd):
+    Path(name).write_bytes(content)
+    assert main(["analyze", name, "-o", "out.csv"]) == 1
+    (line,) = capfd.readouterr().err.splitlines()
+    assert name in line and "corrupt" in line and not Path("out.csv").exists()
+
+
+def test_a_camera_streams_until_ctrl_c(filmed, detector, monkeypatch):
     class Camera:
-        get, release, reads = real.get, real.release, 0
+        reads = 0
 
         def read(self):
             self.reads += 1
             if self.reads == 6:
                 signal.raise_signal(signal.SIGINT)
-            return real.read()
+            return True, filmed[0][self.reads][..., ::-1]
 
-    monkeypatch.setattr(cv2, "VideoCapture", lambda index: Camera())
+        def release(self):
+            pass
+
+    monkeypatch.setitem(sys.modules, "cv2", SimpleNamespace(VideoCapture=lambda index: Camera()))
     table = poseinv.analyze(0)
     assert table["source"].tolist() == ["camera 0"] * 5 and (table["status"] == "ok").all()
 
 
-def test_the_overlay_has_every_frame_with_marks_on_it(video, tmp_path):
-    assert main(["analyze", str(video), "-o", str(tmp_path / "out.csv"), "--overlay", str(tmp_path / "out.mp4")]) == 0
-    before, after = (
-        np.array([frame.image for frame in Footage(path)], float) for path in (video, tmp_path / "out.mp4")
+def test_analysis_changes_no_setting_of_the_process(video, filmed, detector):
+    save_photo(Image.fromarray(filmed[0][0]), "a.heic")
+    script = (
+        "import os, poseinv; from PIL import Image; analyze = poseinv.analyze; before = dict(os.environ);"
+        "analyze(['clip.mp4', 'a.heic']); assert dict(os.environ) == before and 'HEIF' not in Image.OPEN"
     )
-    assert before.shape == after.shape and ((np.abs(after - before) > 60).sum(axis=(1, 2, 3)) > 500).all()
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
-@pytest.mark.parametrize("name", ["broken.mp4", "broken.jpg"])
-@pytest.mark.parametrize("content", [b"", b"junk" * 999, b"ffconcat version 1.0\nfile clip.mp4\n"])
-def test_corrupt_footage_gets_one_line(name, content, video, capfd):
-    path = video.with_name(name)
-    path.write_bytes(content)
-    assert main(["analyze", str(path), "-o", str(video.with_name("out.csv"))]) == 1
-    (line,) = capfd.readouterr().err.splitlines()
-    assert name in line and "corrupt" in line and not video.with_name("out.csv").exists()
+def test_the_overlay_has_every_frame_with_marks_on_it_and_is_no_input_to_a_second_run(video, detector):
+    for _ in range(2):
+        assert main(["analyze", ".", "-o", "out.csv", "--overlay", "out.mp4"]) == 0
+    (before, times), (after, new_times) = (list(zip(*Footage(path)))[:2] for path in (video, "out.mp4"))
+    assert times == new_times and ((np.abs(np.array(after, float) - before) > 60).sum(axis=(1, 2, 3)) > 500).all()
+    data = Path("out.mp4").read_bytes()
+    assert data.index(b"moov") < data.index(b"avcC") < data.index(b"mdat")  # H.264, with its index first
 
 
-def test_a_video_that_breaks_off_keeps_its_frames_and_says_so(filmed, tmp_path):
-    path = tmp_path / "cut.avi"
-    write_video(filmed[0], path, 10)
-    os.truncate(path, path.stat().st_size // 2)
-    with pytest.warns(UserWarning, match="breaks off"):
-        assert 10 < len(poseinv.analyze(path)) < 60
+def test_a_video_of_odd_size_can_be_written(filmed):
+    write_video([filmed[0][0][:239, :319]] * 2, Path("a.mp4"), 10)
+    assert first_image("a.mp4").shape == (240, 320, 3)
 
 
-def test_altered_weights_are_refused(tmp_path, monkeypatch):
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+def test_a_failed_write_is_a_failure(filmed):
+    Path("full.mp4").symlink_to("/dev/full")
+    with pytest.raises(OSError, match="could not be written"):
+        write_video(filmed[0], Path("full.mp4"), 10)
+
+
+def test_offline_the_weights_are_tried_for_once(detector, tmp_path, monkeypatch, capsys):
+    calls = []
+    monkeypatch.delenv("POSEINV_WEIGHTS")
+    monkeypatch.setattr(detector_module, "_BY_THREAD", SimpleNamespace())
+    monkeypatch.setattr(
+        subprocess, "run", lambda command, **_: calls.append(command) or SimpleNamespace(returncode=1, stderr="offline")
+    )
+    photos = [shutil.copy(PORTRAIT, f"{at}.jpg") for at in range(3)]
+    assert main(["analyze", *photos, "-o", "out.csv"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert len(calls) == 1 and "POSEINV_WEIGHTS" in line
+
+
+def test_altered_weights_are_refused(detector, tmp_path, monkeypatch):
     for path in weight_files():
         (tmp_path / path.name).write_bytes(path.read_bytes() + b"\0")
     monkeypatch.setenv("POSEINV_WEIGHTS", str(tmp_path))

@@ -1,7 +1,5 @@
 """The first, heavy pass: read one source, and take the pose out of every face."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +7,10 @@ import pandas as pd
 
 from ..landmarks import IBUG68, Faces
 from ..normalize import OK, ContinuousNormalizer
-from ..readers import ROW_COLUMNS
+from ..readers import NOT_AVAILABLE, ROW_COLUMNS
 
 POSE_COLUMNS = ("pan_deg", "tilt_deg", "roll_deg")
 QUALITY_COLUMNS = ("uncertainty_mm", "noise_mm", "points_ignored")
-MAX_SMOOTHING = 301  # frames
 
 
 class Part(NamedTuple):
@@ -54,6 +51,11 @@ class Part(NamedTuple):
         source = self.table["source"].iloc[0]
         raise ValueError(f"{source}: it has no column {name!r}; add one, or name one of {[*self.own, 'source']}.")
 
+    def names(self, column: str) -> pd.Series:
+        """A column of names or labels in lower case, as people mix the cases, with "" where there is none."""
+        folded = self.column(column).astype("string").fillna("").str.strip().str.casefold()
+        return folded.mask(folded.isin(NOT_AVAILABLE), "")
+
 
 def frontalise(faces: Faces, normalizer: ContinuousNormalizer) -> Part:
     """Normalise one chunk. Points that the file's scheme lacks count as hidden."""
@@ -68,29 +70,3 @@ def frontalise(faces: Faces, normalizer: ContinuousNormalizer) -> Part:
         .join(pd.DataFrame(numbers, columns=[*POSE_COLUMNS, *QUALITY_COLUMNS]))
     )
     return Part(table, faces.labels.drop(columns=list(ROW_COLUMNS)), found.frontal, seen.astype(np.float32))
-
-
-def smooth(parts: Iterable[Part], window: int) -> Iterator[Part]:
-    """Average each frontal face with the same face's in the `window` frames centred on it."""
-    before: list[Part] = []
-    for part, after in pairwise(chain(parts, [None])):
-        assert part is not None
-        around = [*before, part, *([after] if after else [])]
-        start = sum(len(other.table) for other in before)
-        yield part._replace(frontal=_moving_average(around, window // 2)[start : start + len(part.table)].copy())
-        before = [part]
-
-
-def _moving_average(parts: list[Part], reach: int) -> np.ndarray:
-    table, _, frontal, seen = Part.concat(parts)
-    usable = table[(table["status"] == OK) & table["frame"].notna()]
-    for _, track in usable.groupby("face_id", dropna=False):
-        rows, frame = track.index.to_numpy(), track["frame"].to_numpy(dtype=np.int64)
-        centre, size = np.nanmean(seen[rows], axis=1), np.linalg.norm(np.nanstd(seen[rows], axis=1), axis=1)
-        # An id can pass to another person, and frame numbers can start again. Never average across either.
-        jumped = (np.linalg.norm(np.diff(centre, axis=0), axis=1) > size[1:]) | (np.diff(frame) <= 0)
-        clock = np.cumsum(np.r_[0, np.where(jumped, reach + 1, np.diff(frame))])
-        low, high = np.searchsorted(clock, clock - reach), np.searchsorted(clock, clock + reach, "right")
-        total = np.cumulative_sum(frontal[rows], axis=0, include_initial=True)
-        frontal[rows] = (total[high] - total[low]) / (high - low)[:, None, None]
-    return frontal

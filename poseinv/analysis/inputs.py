@@ -1,72 +1,94 @@
 """Landmark files, photos, videos and cameras, as one kind of stream of faces."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from ..files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, PathLike
+from ..errors import blame
+from ..files import PathLike, as_path, printable
 from ..landmarks import Faces
-from ..readers import LANDMARK_SUFFIXES, Options, blame, list_sources, make_faces, read_chunks
+from ..readers import FOOTAGE, OK, Kind, Options, is_own_output, kind_of, list_folder, make_faces, read_chunks
+from ..video.detector import shared_detector
+from ..video.follow import FaceFollower
+from ..video.frames import Footage
 
 Source = Path | int
 Inputs = PathLike | int | Iterable[PathLike | int]
+DAMAGED = "damaged_frame"
 _FRAMES = 512  # a chunk of video
 
 
-def expand(inputs: Inputs) -> tuple[list[Source], list[Exception]]:
-    """The files and cameras that `inputs` name, in order, and an error for each folder with nothing to read."""
-    sources: list[Source] = []
-    failures: list[Exception] = []
-    for given in inputs if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]:
+@dataclass
+class Batch:
+    """The files and cameras to read, in order, with the `failures` and `notes` that finding them gave."""
+
+    sources: list[Source] = field(default_factory=list)
+    failures: list[Exception] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def expand(inputs: Inputs) -> Batch:
+    """Look into the folders among `inputs`, and leave out our own results, as `*.csv` names them on a second run."""
+    given = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
+    batch = Batch()
+    for source in (name if isinstance(name, int) else as_path(name) for name in given):
         try:
-            with blame(given):
-                suffixes = LANDMARK_SUFFIXES | IMAGE_SUFFIXES | VIDEO_SUFFIXES
-                sources += [given] if isinstance(given, int) else list_sources(Path(given), suffixes)
+            with blame(source):
+                if isinstance(source, Path) and source.is_dir():
+                    listing = list_folder(source, set(Kind))
+                    batch.sources += listing.files
+                    if listing.passed_over:
+                        batch.notes.append(printable(f"{source}: {listing.note()}."))
+                elif isinstance(source, Path) and len(given) > 1 and source.is_file() and is_own_output(source):
+                    batch.notes.append(printable(f"{source}: passed over, as poseinv wrote it."))
+                else:
+                    batch.sources.append(source)
         except (ValueError, OSError) as error:
-            failures.append(error)
-    return sources, failures
+            batch.failures.append(error)
+    return batch
 
 
-def is_video(source: Source) -> bool:
-    return isinstance(source, int) or source.suffix.lower() in VIDEO_SUFFIXES
-
-
-def is_footage(source: Source) -> bool:
-    return isinstance(source, int) or source.suffix.lower() in IMAGE_SUFFIXES | VIDEO_SUFFIXES
+def kind(source: Source) -> Kind | None:
+    """None for a file that cannot be read, which says why when its turn comes."""
+    with suppress(ValueError, OSError):
+        return Kind.VIDEO if isinstance(source, int) else kind_of(source)
+    return None
 
 
 def name_of(source: Source) -> str:
-    return f"camera {source}" if isinstance(source, int) else str(source)
+    return f"camera {source}" if isinstance(source, int) else printable(source)
 
 
 def faces_in(source: Source, options: Options) -> Iterator[Faces]:
     """Every row or frame of `source`, a chunk at a time."""
-    if isinstance(source, int) or is_footage(source):
+    if isinstance(source, int) or kind_of(source) in FOOTAGE:
         return _detect(source)
     return read_chunks(source, options)
 
 
 def _detect(source: Source) -> Iterator[Faces]:
-    from ..video.detector import shared_detector  # OpenCV is optional, and slow to import
-    from ..video.follow import FaceFollower
-    from ..video.frames import Footage
-
     follower, nobody = FaceFollower(shared_detector()), {0: np.full((68, 2), np.nan)}
-    rows: list[tuple[np.ndarray, int, int, float]] = []
+    rows: list[tuple[np.ndarray, int, int, float, str]] = []
 
     def flush() -> Iterator[Faces]:
         if rows:
-            points, frame, face_id, time = map(np.array, zip(*rows))
+            points, frame, face_id, time, status = map(np.array, zip(*rows))
             rows.clear()
-            yield make_faces(points, False, source=name_of(source), frame=frame, face_id=face_id, time=time)
+            face_id = np.where(status == OK, face_id, np.nan)
+            yield make_faces(
+                points, False, source=name_of(source), frame=frame, face_id=face_id, time=time, status=status
+            )
 
     try:
-        for frame, (image, time) in enumerate(Footage(source)):
-            rows += [(points, frame, face_id, time) for face_id, points in (follower.update(image) or nobody).items()]
-            if (frame + 1) % _FRAMES == 0:
+        for number, frame in enumerate(Footage(source)):
+            found, status = ({}, DAMAGED) if frame.damaged else (follower.update(frame.image), OK)
+            rows += [(points, number, face_id, frame.time, status) for face_id, points in (found or nobody).items()]
+            if (number + 1) % _FRAMES == 0:
                 yield from flush()
-    except ValueError:  # the frames before a break are still good
+    except ValueError:  # the frames that could be decoded are still good
         yield from flush()
         raise
     yield from flush()

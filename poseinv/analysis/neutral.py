@@ -1,16 +1,18 @@
 """Each person's own neutral face, as a reference for their expressions."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..files import PathLike
+from ..errors import blame
+from ..files import PathLike, as_path
 from ..normalize import ContinuousNormalizer
-from ..readers import Options, blame
+from ..readers import Options
 from .frontalise import Part, frontalise
 from .inputs import faces_in
+from .people import people, person_columns, varying_columns
 
 FIRST = "first"
 
@@ -19,7 +21,7 @@ class NeutralFaces:
     """Who each row is of, and the mean of that person's neutral frontal faces.
 
     `neutral` is "first" (each person's first good row), "COLUMN=VALUE" (the rows that match), or a file of
-    neutral faces. A person is a value of the `person` column; without one, a face id in a source.
+    neutral faces. A person is a value of the `person` column; without one, see `people`.
     """
 
     def __init__(
@@ -27,44 +29,88 @@ class NeutralFaces:
     ) -> None:
         self._rule, self._person = str(neutral), person
         self._sums: dict[Hashable, tuple[np.ndarray, int]] = {}
-        self.file = Path(neutral) if self._rule != FIRST and (Path(neutral).exists() or "=" not in self._rule) else None
+        is_file = self._rule != FIRST and ("=" not in self._rule or as_path(neutral).exists())
+        self.file = as_path(neutral) if is_file else None
+        self._column, _, self._value = self._rule.partition("=")
         if self.file:
             with blame(self.file):
-                parts = [frontalise(faces, normalizer) for faces in faces_in(self.file, options)]
-                if person is None and any((part.table["face_id"] > 0).any() for part in parts):
-                    raise ValueError("it shows several faces; give a neutral reference with one.")
-                if not any(part.ok.any() for part in parts):
+                part = Part.concat([frontalise(faces, normalizer) for faces in faces_in(self.file, options)])
+                if not part.ok.any():
                     raise ValueError("it has no usable face; give a clear, near-frontal neutral one.")
-            for part in parts:
-                self._add(part, part.ok)
+                if person is None and len({who for who, ok in zip(people(part, None), part.ok) if ok}) > 1:
+                    raise ValueError(
+                        "it shows several people; give a reference with one, or say who is who with --person."
+                    )
+            self._add(part, part.ok)
+
+    def check(self, part: Part, is_stills: bool) -> None:
+        """Refuse rows that may be of several people, when nothing says which."""
+        if self._person is not None:
+            return
+        if self.file:
+            if several := set(person_columns(part)) & set(varying_columns(part)):
+                raise ValueError(f"it has several people, and one neutral face; give --person {min(several)}.")
+            return
+        unexplained = [name for name in varying_columns(part) if name.casefold() != self._column.casefold()]
+        in_order = pd.DataFrame({"who": people(part, None), "frame": part.table["frame"]})[part.ok].astype(str)
+        shares_frames = (in_order == in_order.shift()).all(axis=1).any() and part.table["frame"].notna().all()
+        if shares_frames or (
+            is_stills and unexplained and not person_columns(part) and part.table["face_id"].nunique() < 2
+        ):
+            raise ValueError(
+                "its rows may be of several people, whom --neutral would mix; name the column that says who is who "
+                "with --person, or give --person source if they are all of one person."
+            )
 
     def learn(self, parts: Iterable[Part]) -> None:
         """Find the neutral rows among the inputs themselves, unless a file gave them."""
-        column, _, value = self._rule.partition("=")
-        for part in [] if self.file else parts:
-            chosen = True if self._rule == FIRST else _text(part, column).str.lower() == value.lower()
-            self._add(part, part.ok & np.asarray(chosen, dtype=bool))
+        if self._rule == FIRST:
+            self._learn_first(parts)
+        elif not self.file:
+            self._learn_matching(parts)
+
+    def _learn_first(self, parts: Iterable[Part]) -> None:
+        rows = Counter[Hashable]()
+        for part in parts:
+            self._add(part, part.ok)
+            rows.update(who for who, ok in zip(self._people(part), part.ok) if ok)
+        # A person's only picture would be measured against itself, and always be neutral.
+        self._sums = {who: total for who, total in self._sums.items() if rows[who] > 1}
+        if rows and not self._sums:
+            raise ValueError(
+                "--neutral first finds nobody with more than one face, so each would be its own reference; give a "
+                "neutral photo with --neutral FILE, name the people with --person, or leave --neutral out."
+            )
+
+    def _learn_matching(self, parts: Iterable[Part]) -> None:
+        values: set[str] = set()
+        for part in parts:
+            names, wanted = part.column(self._column).astype("string").fillna(""), self._value.strip().casefold()
+            values |= set(names.unique()[:8])
+            as_number = pd.to_numeric(names, errors="coerce") == pd.to_numeric(wanted, errors="coerce")  # 0 and 0.0
+            self._add(part, part.ok & ((names.str.casefold() == wanted) | as_number.fillna(False)).to_numpy(dtype=bool))
+        if values and not self._sums:
+            raise ValueError(
+                f"--neutral {self._rule} matches no usable row; give a value such as {sorted(values)[:8]}."
+            )
+
+    def summary(self) -> str:
+        """Says how many references there are, so that people who were taken for one can be noticed."""
+        n_people, n_rows = len(self._sums), sum(count for _, count in self._sums.values())
+        return f"{n_rows} row(s), taken to be of {n_people} {'person' if n_people == 1 else 'people'}"
 
     def _people(self, part: Part) -> list[Hashable]:
-        if self._person is not None:
-            return _text(part, self._person).tolist()
-        return (
-            [None] * len(part.table) if self.file else list(zip(part.table["source"], part.table["face_id"].fillna(-1)))
-        )
+        return [None] * len(part.table) if self.file and self._person is None else people(part, self._person)
 
     def _add(self, part: Part, rows: np.ndarray) -> None:
-        people = self._people(part)
+        who = self._people(part)
         for row in np.flatnonzero(rows):
-            total, count = self._sums.get(people[row], (np.zeros(1), 0))
-            if people[row] != "" and not (count and self._rule == FIRST):
-                self._sums[people[row]] = total + part.frontal[row], count + 1
+            total, count = self._sums.get(who[row], (np.zeros(1), 0))
+            if who[row] != "" and not (count and self._rule == FIRST):
+                self._sums[who[row]] = total + part.frontal[row], count + 1
 
     def of(self, part: Part) -> np.ndarray:
         """For each row, its person's neutral face (n, L, 2), or NaN if they have none."""
-        people, unknown = self._people(part), (np.full(part.frontal.shape[1:], np.nan), 1)
-        means = {person: np.divide(*self._sums.get(person, unknown)) for person in set(people)}
-        return np.array([means[person] for person in people])
-
-
-def _text(part: Part, column: str) -> pd.Series:
-    return part.column(column).astype("string").fillna("")
+        who, unknown = self._people(part), (np.full(part.frontal.shape[1:], np.nan), 1)
+        means = {person: np.divide(*self._sums.get(person, unknown)) for person in set(who)}
+        return np.array([means[person] for person in who])

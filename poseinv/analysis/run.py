@@ -11,18 +11,43 @@ from typing import Any
 import pandas as pd
 from tqdm.auto import tqdm
 
+from ..errors import blame
 from ..files import PathLike
 from ..normalize import OK, ContinuousNormalizer
 from ..normalize.continuous import UPSIDE_DOWN
 from ..parallel import run_all
-from ..readers import CHUNK, Options, blame
+from ..readers import CHUNK, FOOTAGE, NO_CLOCK, Kind, Options
+from ..video.detector import shared_detector
 from .describe import describe
-from .frontalise import MAX_SMOOTHING, Part, frontalise, smooth
-from .inputs import Inputs, Source, expand, faces_in, is_footage, is_video, name_of
+from .frontalise import Part, frontalise
+from .inputs import Batch, Inputs, Source, expand, faces_in, kind, name_of
 from .model import as_model
 from .neutral import NeutralFaces
+from .people import varying_columns
+from .smoothing import MAX_SMOOTHING, smooth
 
 _WORTH_WORKERS = 30e6  # bytes of tables, or a tenth as many of footage, that repay starting other processes
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the first pass does with every source."""
+
+    normalizer: ContinuousNormalizer
+    options: Options
+    window: int
+    person: str | None
+    neutral: NeutralFaces | None
+
+    def check(self, part: Part, has_clock: bool) -> None:
+        """Refuse a table that the options would give wrong answers for."""
+        if self.window > 1 and not has_clock and (varying := varying_columns(part)):
+            raise ValueError(
+                f"its rows look like separate pictures, which --smooth would mix: {varying[0]!r} varies, and there "
+                "is no frame or time column; add one if it is a recording, or leave --smooth out."
+            )
+        if self.neutral:
+            self.neutral.check(part, is_stills=not has_clock)
 
 
 @dataclass
@@ -32,40 +57,43 @@ class Outcome:
     parts: list[Part | Path] = field(default_factory=list)
     own_columns: dict[str, None] = field(default_factory=dict)  # an ordered set
     n_rows: int = 0
+    has_text_ids: bool = False
+    has_sequence: bool = False
     error: Exception | None = None
 
 
-def first_pass(
-    source: Source, normalizer: ContinuousNormalizer, options: Options, window: int, spool: Path | None, progress: bool
-) -> Outcome:
+def first_pass(source: Source, settings: Settings, spool: Path | None, progress: bool) -> Outcome:
     """Frontalise one source. A failure is returned, not raised, so that the batch goes on."""
     outcome, statuses = Outcome(), Counter[str]()
 
     def parts() -> Iterator[Part]:
         try:
             with blame(name_of(source)):
-                for faces in faces_in(source, options):
-                    part = frontalise(faces, normalizer)
+                for faces in faces_in(source, settings.options):
+                    part = frontalise(faces, settings.normalizer)
+                    settings.check(part, has_clock=not faces.labels.attrs.get(NO_CLOCK))
                     statuses.update(part.table["status"].tolist())
                     yield part
-                if statuses[UPSIDE_DOWN] and not statuses[OK] and not is_footage(source):
-                    remedy = "leave out" if options.y_up else "if its y axis points up, give"
+                if statuses[UPSIDE_DOWN] and not statuses[OK] and kind(source) not in FOOTAGE:
+                    remedy = "leave out" if settings.options.y_up else "if its y axis points up, give"
                     raise ValueError(f"its faces are all upside down; {remedy} --y-up (y_up=True in Python).")
         except (ValueError, OSError, ImportError) as error:
             outcome.error = error
 
     with tqdm(desc=name_of(source)[-40:], unit=" rows", leave=False, disable=not progress) as bar:
-        for part in smooth(parts(), window) if window > 1 else parts():
+        for part in smooth(parts(), settings.window, settings.person) if settings.window > 1 else parts():
             outcome.own_columns |= dict.fromkeys(part.own)
             outcome.n_rows += len(part.table)
+            outcome.has_text_ids |= part.table["face_id"].dtype != "Int64"
+            outcome.has_sequence |= part.table["frame"].nunique() > 1
             if spool is None:
                 outcome.parts.append(part)
             else:  # pickled, as only this run can reach the folder
                 outcome.parts.append(stored := spool.with_suffix(f".{len(outcome.parts)}"))
                 stored.write_bytes(pickle.dumps(part))
             bar.update(len(part.table))
-    # Frames before a break in a video are sound; rows from a table that proved unreadable may not be.
-    return Outcome(error=outcome.error) if outcome.error and not is_video(source) else outcome
+    # A video's undamaged frames are sound; rows from a table that proved unreadable may not be.
+    return Outcome(error=outcome.error) if outcome.error and kind(source) is not Kind.VIDEO else outcome
 
 
 class Analysis:
@@ -76,7 +104,7 @@ class Analysis:
 
     def __init__(
         self,
-        inputs: Inputs,
+        inputs: Inputs | Batch,
         model: Any = None,
         neutral: PathLike | None = None,
         person: str | None = None,
@@ -90,29 +118,44 @@ class Analysis:
             raise ValueError(f"smooth is {smooth}; give a number of frames from 1 to {MAX_SMOOTHING}.")
         self.model, options = as_model(model), Options(y_up, image_size)
         normalizer = self.model.normalizer
-        self._neutral = None if neutral is None else NeutralFaces(neutral, person, normalizer, options)
-        self.sources, self.failures = expand(inputs)
-        files = [source for source in self.sources if isinstance(source, Path) and source.is_file()]
-        work = sum(20_000 + file.stat().st_size * (10 if is_footage(file) else 1) for file in files)
-        n_jobs = -1 if work > _WORTH_WORKERS and not any(isinstance(source, int) for source in self.sources) else 1
-        alone = len(self.sources) == 1
-        jobs = [
-            (source, normalizer, options, smooth, spool and spool / str(at), progress and alone)
-            for at, source in enumerate(self.sources)
-        ]
-        self._outcomes = run_all(first_pass, jobs, n_jobs, "files" if progress and not alone else None)
+        self.neutral = None if neutral is None else NeutralFaces(neutral, person, normalizer, options)
+        batch = inputs if isinstance(inputs, Batch) else expand(inputs)
+        self.sources, self.failures, self.notes = batch.sources, batch.failures, batch.notes
+        self._outcomes = self._first_passes(
+            Settings(normalizer, options, smooth, person, self.neutral), spool, progress
+        )
         self.failures += [outcome.error for outcome in self._outcomes if outcome.error]
         self.n_rows = sum(outcome.n_rows for outcome in self._outcomes)
-        if self._neutral:
-            self._neutral.learn(self.parts())
+        if smooth > 1 and self.n_rows and not any(outcome.has_sequence for outcome in self._outcomes):
+            self.notes.append("--smooth changed nothing: it averages within a file, and each input is one picture.")
+        if self.neutral:
+            self.neutral.learn(self.parts())
+
+    def _first_passes(self, settings: Settings, spool: Path | None, progress: bool) -> list[Outcome]:
+        sources, footage = self.sources, {source for source in self.sources if kind(source) in FOOTAGE}
+        try:
+            if footage:
+                shared_detector()  # here, so that its weights are fetched, or fail to be, just once
+        except (OSError, ImportError) as error:
+            first = name_of(next(source for source in sources if source in footage))
+            others = f" and {len(footage) - 1} more photo(s) or video(s)" if len(footage) > 1 else ""
+            self.failures.append(type(error)(f"{first}{others}: {error}"))
+            sources = [source for source in sources if source not in footage]
+        files = [source for source in sources if isinstance(source, Path) and source.is_file()]
+        work = sum(20_000 + file.stat().st_size * (10 if file in footage else 1) for file in files)
+        n_jobs = -1 if work > _WORTH_WORKERS and not any(isinstance(source, int) for source in sources) else 1
+        alone = len(sources) == 1
+        jobs = [(source, settings, spool and spool / str(at), progress and alone) for at, source in enumerate(sources)]
+        return run_all(first_pass, jobs, n_jobs, "files" if progress and not alone else None)
 
     def parts(self) -> Iterator[Part]:
         """The chunks in input order. Small ones are joined, so that a folder of one-face files is handled in bulk."""
         waiting: list[Part] = []
-        rows = 0
+        rows, text_ids = 0, any(outcome.has_text_ids for outcome in self._outcomes)
         for stored in (part for outcome in self._outcomes for part in outcome.parts):
-            waiting.append(pickle.loads(stored.read_bytes()) if isinstance(stored, Path) else stored)
-            rows += len(waiting[-1].table)
+            part = pickle.loads(stored.read_bytes()) if isinstance(stored, Path) else stored
+            waiting.append(part._replace(table=part.table.astype({"face_id": "string"})) if text_ids else part)
+            rows += len(part.table)
             if rows >= CHUNK:
                 yield Part.concat(waiting)
                 waiting, rows = [], 0
@@ -123,14 +166,11 @@ class Analysis:
         """Each chunk with its rows of the output."""
         own_columns = list(dict.fromkeys(name for outcome in self._outcomes for name in outcome.own_columns))
         for part in self.parts():
-            yield (part, describe(part, self.model, self._neutral.of(part) if self._neutral else None, own_columns))
+            yield (part, describe(part, self.model, self.neutral.of(part) if self.neutral else None, own_columns))
 
-    def raise_or_warn(self) -> None:
-        """Raise if nothing could be read; otherwise warn of each input that failed."""
-        if not self.n_rows:
-            raise (self.failures[0] if self.failures else ValueError("No inputs were given; name a file or folder."))
-        for failure in self.failures:
-            warnings.warn(str(failure), stacklevel=3)
+    def first_failure(self) -> Exception:
+        """Why there are no rows, or not all."""
+        return self.failures[0] if self.failures else ValueError("There is no input to read; name a file or folder.")
 
 
 def analyze(
@@ -147,7 +187,8 @@ def analyze(
     """Pose, expression and frontal landmarks for every row, or every face in every frame, of `inputs`.
 
     A row that cannot be trusted stays, with the reason in `status` and no numbers. A bad file among good
-    ones gives a warning, and an entry in the result's `attrs["failures"]`.
+    ones gives a warning, and an entry in the result's `attrs["failures"]`. A warning also counts the files
+    of a folder that were passed over.
 
     Parameters
     ----------
@@ -158,7 +199,10 @@ def analyze(
     y_up, image_size : as for `read`.
     """
     analysis = Analysis(inputs, model, neutral, person, smooth, y_up, image_size, progress)
-    analysis.raise_or_warn()
+    if not analysis.n_rows:
+        raise analysis.first_failure()
+    for message in *analysis.failures, *analysis.notes:
+        warnings.warn(str(message), stacklevel=2)
     table = pd.concat([rows for _, rows in analysis.tables()], ignore_index=True)
     table.attrs["failures"] = [str(failure) for failure in analysis.failures]
     return table

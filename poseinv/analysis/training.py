@@ -14,7 +14,7 @@ from ..landmarks import Faces
 from ..normalize import ContinuousNormalizer
 from ..recognition import normalise, roughen
 from .frontalise import Part
-from .inputs import Inputs
+from .inputs import Batch, Inputs
 from .model import AnalysisModel, default_model, relative_to
 from .run import Analysis
 
@@ -32,7 +32,7 @@ class Training(NamedTuple):
 
 
 def train(
-    inputs: Inputs,
+    inputs: Inputs | Batch,
     *,
     label: str = "expression",
     subject: str = "subject",
@@ -47,15 +47,20 @@ def train(
     """
     analysis = Analysis(inputs, y_up=y_up, image_size=image_size)
     if analysis.failures or not analysis.n_rows:
-        raise analysis.failures[0] if analysis.failures else ValueError("No inputs were given; name a table.")
+        raise analysis.first_failure()
     rows, normalizer = Part.concat(list(analysis.parts())), default_model().normalizer
     poses = [name for name in rows.own if name.lower() in ("pan", "tilt", "view")]
-    named = {name.lower(): rows.column(name) for name in (*poses, *match)}
-    labels = (
-        pd.DataFrame(named | {"subject": rows.column(subject), "label": rows.column(label)}).astype("string").fillna("")
-    )
-    usable = rows.ok & (labels[["subject", "label"]] != "").all(axis=1).to_numpy()
-    notes = [f"{(~usable).sum()} rows were left out: no usable face, subject or label."] if not usable.all() else []
+    named = {name.lower(): rows.names(name) for name in (*poses, *match)}
+    labels = pd.DataFrame(named | {"subject": _one_spelling(rows, subject), "label": _one_spelling(rows, label)})
+    usable, notes = np.ones(len(labels), bool), list(analysis.notes)
+    for reason, has_it in {
+        "usable face": rows.ok,
+        "label": labels["label"] != "",
+        "subject": labels["subject"] != "",
+    }.items():
+        if lacking := (usable & ~np.asarray(has_it, bool)).sum():
+            notes.append(f"{lacking} rows with no {reason} were left out.")
+        usable &= np.asarray(has_it, bool)
     faces = Faces(rows.seen, labels, normalizer.scheme_)[usable]
     people = faces.labels["subject"].nunique()
     if people < 2:
@@ -77,6 +82,13 @@ def train(
         model = _fit(faces[known], pairs)
         predicted[new] = model.classifier.predict(model.normalizer.predict(faces.points[new]))
     return Training(_fit(faces, pairs), faces.labels[["subject", "label"]].assign(predicted=predicted), notes)
+
+
+def _one_spelling(rows: Part, column: str) -> pd.Series:
+    """The column with Happy and happy both as the commoner of the two, and "" for NA and the like."""
+    folded, written = rows.names(column), rows.column(column).astype("string")
+    commonest = written[folded != ""].groupby(folded).agg(lambda spellings: spellings.mode().iloc[-1])
+    return folded.map(commonest).astype("string").fillna("")
 
 
 def _fit(faces: Faces, pairs: Pairs | None) -> AnalysisModel:

@@ -2,4 +2,4 @@
 
 from .cohort import make_cohort
 from .head import Head, load_head
-from .views import TEST_POSES, TRAIN_POSES, Pairs, pair_views, pose_grid, synthesize, view
+from .views import TEST_POSES, TRAIN_POSES, Pairs, has_frontal_view, pair_views, pose_grid, synthesize, view

@@ -52,7 +52,7 @@ def view(
 ) -> np.ndarray:
     """See 3D `points` (n, L, 3) at one pose or one each, with Gaussian noise of `sigma` mm on each coordinate.
 
-    The view is orthographic, or in perspective from `distance` mm.
+    A pose is (pan, tilt) or (pan, tilt, roll). The view is orthographic, or in perspective from `distance` mm.
     """
     if points.shape[-1] != 3:
         raise ValueError("These faces are 2D, so they cannot be turned; use pair_views for real views.")
@@ -74,8 +74,8 @@ def synthesize(
     rng = np.random.default_rng(random_state)
     seen = np.concatenate([view(faces.points, pose, sigma, distance, rng) for pose in angles])
     rows = np.tile(np.arange(len(faces)), len(angles))
-    pan, tilt = np.repeat(angles, len(faces), axis=0).T
-    labels = faces.labels.iloc[rows].assign(pan=pan, tilt=tilt)
+    by_row = np.repeat(angles, len(faces), axis=0)
+    labels = faces.labels.iloc[rows].assign(**dict(zip(("pan", "tilt", "roll"), by_row.T)))
     return Pairs(Faces(seen, labels, faces.scheme), project(faces.points, distance)[rows])
 
 
@@ -85,6 +85,20 @@ def pair_views(faces: Faces, match: tuple[str, ...] = ("subject", "expression"))
     Poses come from `pan` and `tilt` columns, or from a `view` column that holds
     front, left_3quarter (-40°) and right_3quarter (+40°).
     """
+    labels, partner = _frontal_partners(faces, match)
+    if (partner < 0).any():
+        lonely = tuple(labels[list(match)].iloc[partner.argmin()])
+        raise ValueError(f"{match} = {lonely} has no frontal view; add one, or drop those rows.")
+    return Pairs(Faces(faces.points, labels, faces.scheme), level(faces.points[partner], faces.scheme))
+
+
+def has_frontal_view(faces: Faces, match: tuple[str, ...]) -> np.ndarray:
+    """Which rows `pair_views` can pair."""
+    return _frontal_partners(faces, match)[1] >= 0
+
+
+def _frontal_partners(faces: Faces, match: tuple[str, ...]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The labels with `pan` and `tilt` as numbers, and for each row that of its frontal view, or -1."""
     labels = faces.labels
     if "pan" not in labels and "view" in labels:
         labels = labels.assign(pan=labels["view"].str.strip().str.lower().map(_NAMED_PANS))
@@ -97,7 +111,4 @@ def pair_views(faces: Faces, match: tuple[str, ...] = ("subject", "expression"))
     if keys[fronts].has_duplicates:
         twice = keys[fronts][keys[fronts].duplicated()][0]
         raise ValueError(f"{match} = {twice} has several frontal views; match on a column that tells them apart.")
-    partner = keys[fronts].get_indexer(keys)
-    if (partner < 0).any():
-        raise ValueError(f"{match} = {keys[partner.argmin()]} has no frontal view; add one, or drop those rows.")
-    return Pairs(Faces(faces.points, labels, faces.scheme), level(faces.points[fronts[partner]], faces.scheme))
+    return labels, np.append(fronts, -1)[keys[fronts].get_indexer(keys)]

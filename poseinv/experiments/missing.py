@@ -13,7 +13,7 @@ from ..normalize import CGPRNormalizer, GPRNormalizer
 from ..parallel import run_all
 from .cache import cached, fit_pairs
 from .pose_grid import FRONTAL
-from .real_views import pair_recordings
+from .real_views import drop_unpaired, pair_recordings
 from .study import Methods, Size, folds, standard_methods
 
 FOUR_EXPRESSIONS, PANS, GAPS = ("disgust", "happy", "surprise", "neutral"), (0, -15, -30, -45), (-30, -45)
@@ -57,7 +57,7 @@ def _score(name: str, method: Any, train: Pairs, test: Pairs) -> pd.DataFrame:
 
 def run_missing(faces: Faces, size: str | Size = "quick", methods: Methods | None = None) -> pd.DataFrame:
     """RMSE and accuracy on each removed expression and pan, by method and subject."""
-    scheme = faces.scheme
+    faces, scheme = drop_unpaired(faces) if faces.points.shape[-1] == 2 else faces, faces.scheme
     references = {LITERAL: CGPRNormalizer(scheme, "literal"), COMPLETE: GPRNormalizer(scheme), FRONTAL: None}
     splits = [(four_views(train), four_views(test, random_state=1)) for train, test in folds(faces, size)]
     jobs = [

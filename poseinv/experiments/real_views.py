@@ -1,22 +1,37 @@
 """Real people photographed from several sides: train on some, normalise and classify the others."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from ..data import Pairs, pair_views
+from ..data import Pairs, has_frontal_view, pair_views
 from ..landmarks import Faces, align_similarity, flatten, rmse
 from ..parallel import run_all
 from .cache import fit_pairs
 from .study import Methods, Size, folds, standard_methods
 
 
+def _recording_columns(faces: Faces) -> tuple[str, ...]:
+    """What the views of one recording share. Multi-PIE repeats an expression in several sessions."""
+    return tuple(name for name in ("subject", "expression", "session", "recording") if name in faces.labels)
+
+
 def pair_recordings(faces: Faces) -> Pairs:
-    """`pair_views`, also matching on the columns that tell Multi-PIE's repeats of an expression apart."""
-    names = "subject", "expression", "session", "recording"
-    return pair_views(faces, tuple(name for name in names if name in faces.labels))
+    """Each view with the frontal view of the same recording."""
+    return pair_views(faces, _recording_columns(faces))
+
+
+def drop_unpaired(faces: Faces) -> Faces:
+    """The views whose recording has a frontal view. A warning counts the others."""
+    paired = has_frontal_view(faces, _recording_columns(faces))
+    if not paired.any():
+        raise ValueError("No view has a frontal view of the same subject and expression; add those at pan 0.")
+    if not paired.all():
+        warnings.warn(f"{(~paired).sum()} of {len(faces)} views have no frontal view, and are left out.", stacklevel=2)
+    return faces[paired]
 
 
 def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd.DataFrame:
@@ -43,6 +58,7 @@ def run_real_views(faces: Faces, methods: Methods | None = None, refit: bool = T
 
     All subjects are used, in five folds. Without `refit`, `methods` are already fitted, on other data.
     """
+    faces = drop_unpaired(faces)
     splits = [[pair_recordings(part) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))]
     jobs = [
         (*method, refit, *split) for method in (methods or standard_methods(faces.scheme)).items() for split in splits

@@ -1,5 +1,6 @@
 """What every experiment shares: its size, its folds, its methods and its intervals."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -49,9 +50,12 @@ def get_size(size: str | Size) -> Size:
 
 
 def load_faces(data: PathLike | None = None, scheme: SchemeLike = "face39") -> Faces:
-    """The embedded cohort, or the usable faces that `read` finds at `data`."""
-    faces = make_cohort() if data is None else read(data)
-    return faces[np.isfinite(faces.points).all(axis=(1, 2))].select(scheme)
+    """The embedded cohort, or the usable faces that `read` finds at `data`. A warning counts the others."""
+    faces = (make_cohort() if data is None else read(data)).select(scheme)
+    whole = np.isfinite(faces.points).all(axis=(1, 2))
+    if not whole.all():
+        warnings.warn(f"{(~whole).sum()} of {len(faces)} faces lack points or a pose, and are left out.", stacklevel=2)
+    return faces[whole]
 
 
 def folds(faces: Faces, size: str | Size) -> list[tuple[Faces, Faces]]:

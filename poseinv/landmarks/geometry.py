@@ -24,19 +24,26 @@ def flatten(points: np.ndarray) -> np.ndarray:
 
 
 def rotation(pose: ArrayLike) -> np.ndarray:
-    """Matrices (..., 3, 3) for poses (..., 2): pan first, then tilt.
+    """Matrices (..., 3, 3) for poses (..., 2 or 3): pan first, then tilt, then roll if there is a third angle.
 
     Written out because SciPy's Euler conversion would take a fifth of `ContinuousNormalizer.predict`.
     """
     radians = np.radians(np.asarray(pose, dtype=np.float64))
+    if radians.shape[-1:] not in ((2,), (3,)):
+        raise ValueError(f"pose has shape {radians.shape}; give (pan, tilt) or (pan, tilt, roll), in degrees.")
     sin, cos = np.sin(radians), np.cos(radians)
     sp, st, cp, ct = sin[..., 0], sin[..., 1], cos[..., 0], cos[..., 1]
     rows = [cp, 0 * cp, sp, -st * sp, ct, st * cp, -ct * sp, -st, ct * cp]
-    return np.stack(rows, axis=-1).reshape(*cp.shape, 3, 3)
+    turn = np.stack(rows, axis=-1).reshape(*cp.shape, 3, 3)
+    if radians.shape[-1] == 2:
+        return turn
+    sr, cr, zero = sin[..., 2], cos[..., 2], 0 * cp
+    roll = np.stack([cr, -sr, zero, sr, cr, zero, zero, zero, zero + 1], axis=-1).reshape(turn.shape)
+    return roll @ turn
 
 
 def rotate(points: ArrayLike, pose: ArrayLike) -> np.ndarray:
-    """Turn (n, L, 3) points about the origin by one pose (2,), or by one pose each (n, 2)."""
+    """Turn (n, L, 3) points about the origin by one pose (2 or 3,), or by one pose each (n, 2 or 3)."""
     return np.asarray(points) @ rotation(pose).swapaxes(-1, -2)
 
 

@@ -11,9 +11,10 @@ from ..analysis.export import write_csv
 from ..data import synthesize, view
 from ..experiments import Size, tables
 from ..experiments.pose_grid import FRONTAL, UNSEEN
+from ..experiments.real_views import drop_unpaired
 from ..experiments.splines import FIVE_EXPRESSIONS
 from ..expression import ThinPlateSpline
-from ..files import PathLike, written_whole
+from ..files import PathLike, as_path, printable, written_whole
 from ..landmarks import Faces
 from . import results, shapes
 
@@ -107,6 +108,7 @@ def exhibits(faces: Faces, size: str | Size, progress: bool = False) -> Iterator
         yield from _rudovic(faces, size, progress)
         yield from _mccall(faces, size)
     elif posed:
+        faces = drop_unpaired(faces)
         table = tables.real_views(experiments.run_real_views(faces))
         yield _table("real-views", "RMSE (mm) and accuracy (%) on real views", table, ["measure", "view"])
     if solid or "recording" in faces.labels:
@@ -126,7 +128,7 @@ def write_figures(
     folder: Path, size: str | Size = "paper", data: PathLike | None = None, progress: bool = False
 ) -> list[str]:
     """Write each exhibit, and return their names. Finished folds are cached, so an interrupted run goes on."""
-    origin, names = "synthetic faces" if data is None else Path(data).resolve().name, []
+    origin, names = "synthetic faces" if data is None else printable(as_path(data).resolve().name), []
     for name, caption, table, figure in exhibits(experiments.load_faces(data), size, progress):
         figure.suptitle(f"{caption}\n(ours: on {origin})", fontsize=10, parse_math=False)
         table = table.assign(

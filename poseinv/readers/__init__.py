@@ -1,4 +1,8 @@
 """Landmark files in, `Faces` out."""
 
-from .common import CHUNK, ROW_COLUMNS, Options, make_faces, rename_clashes
-from .sources import LANDMARK_SUFFIXES, blame, list_sources, read, read_chunks
+from .common import CHUNK, NO_CLOCK, OK, ROW_COLUMNS, Options, make_faces, rename_clashes
+from .folders import list_folder
+from .kinds import FOOTAGE, OVERLAY_TAG, Kind, is_own_output, kind_of
+from .numbers import NOT_AVAILABLE
+from .sources import read, read_chunks
+from .tables import holds_landmarks

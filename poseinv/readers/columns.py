@@ -1,73 +1,156 @@
-"""What the columns of a wide table mean, in OpenFace's, py-feat's and the plain layout."""
+"""What the columns of a wide table mean: OpenFace's, py-feat's, MediaPipe's, and the user's own."""
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
-from .common import MESH_SIZES, wanted_points
+from .common import holistic_offsets, is_numbered_from_one, wanted_points
 
-_COORDINATE = re.compile(r"(mesh[-_. ]?)?([xyz])([-_. ]?)(\d+)", re.IGNORECASE)
-_OPENFACE = re.compile(
-    r"frame|face|face_id|timestamp|confidence|success|gaze_(\d|angle)_[xyz]|eye_lmk_[xyz]_\d+|pose_[tr][xyz]"
-    r"|p_(scale|r[xyz]|t[xy]|\d+)|au\d+_[rc]"
+# A point's column has a number, one of these words, and perhaps words for the part: x_12, face_12_x, x_left_hand_3.
+_AXES = {"x", "y", "z"}
+_QUALITIES = {"v", "vis", "visibility", "presence"}
+_FACE_WORDS = {"face", "mesh", "facemesh", "landmark", "landmarks", "lm", "point", "pt"}
+_BODY_WORDS = {"pose", "body", "world", "left", "right", "hand", "lefthand", "righthand", "lh", "rh"}
+_MIN_POINTS = 10  # a smaller set, such as the corners of a box, is the user's own
+
+_OPENFACE_MEASURES = r"gaze_(\d|angle)_[xyz]|eye_lmk_[xyz]_\d+|pose_[tr][xyz]|p_(scale|r[xyz]|t[xy]|\d+)|au\d+_[rc]"
+_OPENFACE_VIDEO, _OPENFACE_PHOTO = ("frame", "timestamp", "confidence", "success"), ("face", "confidence")
+_PYFEAT = (
+    r"frame|approx_time|frame(width|height)|facerect_?(x|y|width|height)|facescore|au\d+|pitch|roll|yaw|identity_\d+"
 )
-_PYFEAT = re.compile(
-    r"frame|approx_time|frame(width|height)|facerect(x|y|width|height)|facescore|[xyz]|au\d+|pitch|roll|yaw"
-    r"|anger|disgust|fear|happy|happiness|sad|sadness|surprise|_?neutral|valence|arousal|gaze_(pitch|yaw|angle)"
-    r"|identity_\d+|(brow|cheek|eye|jaw|mouth|nose)[a-z]*(left|right)|browinnerup|cheekpuff|jaw(forward|open)"
+_PYFEAT_0 = r"anger|disgust|fear|happiness|sadness|surprise|neutral"
+_PYFEAT_2 = (
+    r"[xyz]|anger|disgust|fear|happy|sad|surprise|_?neutral|valence|arousal|gaze_(pitch|yaw|angle)"
+    r"|(brow|cheek|eye|jaw|mouth|nose)[a-z]*(left|right)|browinnerup|cheekpuff|jaw(forward|open)"
     r"|mouth(close|funnel|pucker|(roll|shrug)(lower|upper))"
 )
 
+Places = dict[tuple[str, int], list[int]]  # the positions of the columns for each (axis or quality, point number)
+
+
+class Family(NamedTuple):
+    """Columns that are named alike: the `words` for their part, and the `spelling` around axis and number."""
+
+    words: frozenset[str]
+    spelling: str
+
+
+def fold(name: str) -> str:
+    """A column's name without the differences that people and programs make in passing."""
+    return re.sub("[-. ]", "_", name.lower())
+
+
+def _families(header: list[str]) -> dict[Family, Places]:
+    families: dict[Family, Places] = defaultdict(lambda: defaultdict(list))
+    for at, name in enumerate(map(fold, header)):
+        words, numbers = re.findall(r"[^\W\d_]+", name), re.findall(r"\d{1,6}", name)
+        axes = [word for word in words if word in _AXES | _QUALITIES]
+        part = frozenset(words) - set(axes)
+        if len(axes) == len(numbers) == 1 and part <= _FACE_WORDS | _BODY_WORDS:
+            spelling = re.sub(r"[^\W_]+", "", name)
+            families[Family(part, spelling)][axes[0], int(numbers[0])].append(at)
+    return families
+
+
+def _numbers(places: Places, axes: set[str]) -> set[int]:
+    return {number for axis, number in places if axis in axes}
+
+
+def _face_family(families: dict[Family, Places]) -> Places:
+    """The largest family wins, so py-feat 2's mesh replaces its lopsided 68 points."""
+    of_faces = [places for family, places in families.items() if not family.words & _BODY_WORDS]
+    return max(of_faces, key=lambda places: len(_numbers(places, {"x"})), default={})
+
 
 def is_wide(header: list[str]) -> bool:
-    """Whether these cells name numbered coordinates."""
-    axes = [match[2].lower() for match in map(_COORDINATE.fullmatch, header) if match]
-    return axes.count("x") > 2 and axes.count("y") > 2
+    """Whether these cells name the numbered coordinates of a face."""
+    face = _face_family(_families(header))
+    return len(_numbers(face, {"x"})) > 2 and len(_numbers(face, {"y"})) > 2
 
 
 def own_names(header: list[str]) -> list[str]:
     """A distinct name for each column, also for unnamed and repeated ones."""
-    return [
-        name if name and name not in header[:at] else f"{name or 'column'}_{at + 1}" for at, name in enumerate(header)
-    ]
+    first = {name: at for at, name in reversed(list(enumerate(header)))}
+    return [name if name and first[name] == at else f"{name or 'column'}_{at + 1}" for at, name in enumerate(header)]
 
 
 class WideLayout:
-    """The positions of the `coordinates` (x, y, x, y, ...) and of the user's `own` columns."""
+    """The positions of the `coordinates` (x, y, x, y, ...) of `n_points` points, and of the user's `own` columns."""
 
     def __init__(self, header: list[str]) -> None:
-        self._folded = [re.sub("[-. ]", "_", name.lower()) for name in header]
-        self.is_openface = "confidence" in self._folded and self.find("success", "face") is not None
-        self.is_pyfeat = any(name.replace("_", "") == "facerectx" for name in self._folded)
-        families: dict[tuple[bool, str], dict[tuple[str, int], list[int]]] = defaultdict(lambda: defaultdict(list))
-        for at, match in enumerate(map(_COORDINATE.fullmatch, header)):
-            if match:
-                families[bool(match[1]), match[3]][match[2].lower(), int(match[4])].append(at)
-        # The largest family wins, so py-feat 2's mesh replaces its lopsided 68 points.
-        family = max(families.values(), key=len)
-        numbers = [number for axis, number in family if axis != "z"]
-        first = 1 if min(numbers) == 1 and max(numbers) not in (67, 467, 477) else 0
-        n_points = max(numbers) + 1 - first
-        self.is_mesh = n_points in MESH_SIZES
-        self.coordinates = [
-            self._choose(header, family.get((axis, point + first), []), f"{axis}_{point + first}")
-            for point in wanted_points(n_points)
-            for axis in "xy"
-        ]
-        defined = {at for found in families.values() if len(found) > 9 for places in found.values() for at in places}
-        known = _OPENFACE if self.is_openface else _PYFEAT if self.is_pyfeat else None
-        defined |= {at for at, name in enumerate(self._folded) if known and known.fullmatch(name)}
-        self.own = {name: at for at, name in enumerate(own_names(header)) if at not in defined}
-
-    def _choose(self, header: list[str], places: list[int], name: str) -> int:
-        if not places:
-            raise ValueError(f"column {name} is missing; restore it, and leave its cells empty if the point is hidden.")
-        # OpenFace has pixels in x_0 and, after them, 3D millimetres in X_0, which shares its case with Z_0.
-        depth = self.find("z_0")
-        flat = [at for at in places if header[at].islower() == (depth is None or not header[depth].islower())]
-        if len(flat or places) > 1 and not self.is_openface:
-            raise ValueError(f"column {name} appears {len(places)} times; keep one.")
-        return (flat or places)[0]
+        self._header, self._folded = header, [fold(name) for name in header]
+        self._openface_lead = self._find_openface_lead()
+        self.is_openface = bool(self._openface_lead)
+        self.is_pyfeat = self.find("facerectx", "facerect_x", "face_rect_x") is not None
+        families = _families(header)
+        face = self._without_3d(_face_family(families))
+        numbers = _numbers(face, {"x", "y"})
+        first = int(is_numbered_from_one(min(numbers), max(numbers)))
+        self.n_points = max(numbers) + 1 - first
+        points = range(self.n_points) if holistic_offsets(self.n_points) else wanted_points(self.n_points)
+        self.coordinates = [self._choose(face, axis, point + first) for point in points for axis in "xy"]
+        taken = self._columns_of_points(families, numbers) | self._columns_of_tool()
+        self.own = {name: at for at, name in enumerate(own_names(header)) if at not in taken}
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that is present, in any letter case."""
         return next((self._folded.index(name) for name in names if name in self._folded), None)
+
+    def _find_openface_lead(self) -> tuple[str, ...]:
+        """OpenFace's leading columns, if it wrote this table. People also rate `confidence`, and record `success`."""
+        names = set(self._folded)
+        measured = sum(bool(re.fullmatch(_OPENFACE_MEASURES, name)) and name[:2] != "p_" for name in names) > 2
+        if names >= set(_OPENFACE_VIDEO) or (measured and names >= {"confidence", "success"}):
+            return (*_OPENFACE_VIDEO, "face_id")
+        if names >= set(_OPENFACE_PHOTO) and (measured or self._folded[:3] == [*_OPENFACE_PHOTO, "x_0"]):
+            return _OPENFACE_PHOTO
+        return ()
+
+    def _without_3d(self, face: Places) -> Places:
+        """OpenFace has pixels in x_0 and, after them, 3D millimetres in X_0, which shares its case with Z_0."""
+        is_lower = {at: self._header[at].islower() for places in face.values() for at in places}
+        if len(set(is_lower.values())) < 2 or all(len(places) == 1 for places in face.values()):
+            return face
+        depth = self.find("z_0")
+        flat_is_lower = depth is None or not self._header[depth].islower()
+        return {point: [at for at in places if is_lower[at] == flat_is_lower] for point, places in face.items()}
+
+    def _choose(self, face: Places, axis: str, number: int) -> int:
+        places, name = face.get((axis, number)), f"{axis}_{number}"
+        if not places:
+            raise ValueError(f"column {name} is missing; restore it, and leave its cells empty if the point is hidden.")
+        twice = len(face.get(("x", 0), ())) == len(face.get(("y", 0), ())) == 2  # OpenFace's, in one letter case
+        if len(places) != (2 if twice and self.is_openface else 1):
+            raise ValueError(f"column {name} appears {len(places)} time(s); give each coordinate one column.")
+        return places[0]
+
+    def _columns_of_points(self, families: dict[Family, Places], face_numbers: set[int]) -> set[int]:
+        """Coordinates of the face, body and hands, and how visible each point was."""
+        taken = set()
+        for places in families.values():
+            located = _numbers(places, _AXES)
+            for (axis, number), positions in places.items():
+                of_a_point = len(located) >= _MIN_POINTS and number in located
+                if of_a_point or (axis in _QUALITIES and _numbers(places, {axis}) == face_numbers):
+                    taken.update(positions)
+        names = set(self._folded)
+        for at, name in enumerate(self._folded):  # body points may go by name, as in left_wrist_visibility
+            stem, _, last = name.rpartition("_")
+            if last in _QUALITIES and f"{stem}_x" in names:
+                taken.add(at)
+        return taken
+
+    def _columns_of_tool(self) -> set[int]:
+        """What OpenFace or py-feat wrote. Where a name comes twice, the second is the user's."""
+        if self.is_openface:
+            pattern = "|".join([*self._openface_lead, _OPENFACE_MEASURES])
+        elif self.is_pyfeat:
+            pattern = f"{_PYFEAT}|{_PYFEAT_2 if self.find('mesh_x_0') is not None else _PYFEAT_0}"
+        else:
+            return set()
+        taken, seen = set(), set()
+        for at, name in enumerate(self._folded):
+            if re.fullmatch(pattern, name) and (name not in seen or name.startswith("eye_lmk")):
+                taken.add(at)
+            seen.add(name)
+        return taken

@@ -1,1 +1,1 @@
-"""Frames in, points out. Only `render` and `clips` work without the video extra."""
+"""Frames in and out, and points from frames. Only files and the detector need the video extra."""

@@ -1,13 +1,15 @@
-"""Find faces in a picture and give their 68 points, with MediaPipe's two networks under OpenCV."""
+"""Find faces in a picture and give their 68 points, with MediaPipe's two networks."""
 
 import threading
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 from scipy.special import expit
 
+from ..errors import video_module
 from ..landmarks import MESH_TO_IBUG, to_complex, to_points
-from .opencv import cv2
+from .network import Network
 from .weights import weight_files
 
 _FINDER_SIDE, _MESH_SIDE = 128, 192  # the networks' input sizes
@@ -44,7 +46,8 @@ class Detector:
     """Faces in RGB pictures, all on this machine. One instance serves one thread."""
 
     def __init__(self) -> None:
-        self._finder, self._mesh = (cv2.dnn.readNetFromTFLite(np.fromfile(path, np.uint8)) for path in weight_files())
+        video_module("ai_edge_litert")  # before a download that would be of no use
+        self._finder, self._mesh = map(Network, weight_files())
 
     def detect(self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2) -> list[Detection]:
         """Every face that is not among the `known` ones, left to right. A higher `zoom` finds smaller faces."""
@@ -58,7 +61,7 @@ class Detector:
         return sorted(found, key=lambda face: face.square.centre.real)
 
     def _search_tile(self, image: np.ndarray, tile: Square, known: list[Detection]) -> list[Detection]:
-        boxes, scores = sorted(_run(self._finder, _crop(image, tile, _FINDER_SIDE) / 127.5 - 1), key=np.size)[::-1]
+        boxes, scores = self._finder(_crop(image, tile, _FINDER_SIDE) / np.float32(127.5) - 1)
         likely = np.flatnonzero(scores > 0)
         likely = likely[np.argsort(-scores[likely])]
         boxes = to_complex(boxes.reshape(-1, 8, 2)[likely]) / _FINDER_SIDE  # centre, size, then keypoints
@@ -81,7 +84,7 @@ class Detector:
 
     def follow(self, image: np.ndarray, square: Square, log_odds: float = 0.0) -> Detection | None:
         """The face in `square`, or None unless the network's `log_odds` of there being one are reached."""
-        presence, mesh = sorted(_run(self._mesh, _crop(image, square, _MESH_SIDE) / np.float32(255)), key=np.size)
+        mesh, presence = self._mesh(_crop(image, square, _MESH_SIDE) / np.float32(255))
         if presence[0] < log_odds:
             return None
         z = square.centre + square.edge * (to_complex(mesh.reshape(-1, 3)[:, :2]) / _MESH_SIDE - (0.5 + 0.5j))
@@ -118,12 +121,11 @@ def tiles(image: np.ndarray, zoom: int) -> list[Square]:
 
 
 def _crop(image: np.ndarray, square: Square, side: int) -> np.ndarray:
-    step = square.edge / side
-    corner = square.centre - (square.edge - step) * (0.5 + 0.5j) - (0.5 + 0.5j)
-    to_image = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
-    return cv2.warpAffine(image, to_image, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-
-
-def _run(network: "cv2.dnn.Net", crop: np.ndarray) -> list[np.ndarray]:
-    network.setInput(np.ascontiguousarray(crop.transpose(2, 0, 1)[None], dtype=np.float32))
-    return [output.ravel() for output in network.forward(network.getUnconnectedOutLayersNames())]
+    """The `square` of the picture, upright and `side` pixels across, and black where it reaches outside."""
+    corners = to_points(square.centre + square.edge * np.array([-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j]) / 2)
+    # Pillow copies what it is given, so it is given only the part that it will read.
+    left, top = np.clip(corners.min(axis=0) - 2, 0, np.subtract(image.shape[1::-1], 1)).astype(int)
+    right, bottom = np.maximum(corners.max(axis=0) + 3, [left + 1, top + 1]).astype(int)
+    part, step, (x, y) = Image.fromarray(image[top:bottom, left:right]), square.edge / side, corners[0] - [left, top]
+    to_image = step.real, -step.imag, x, step.imag, step.real, y
+    return np.asarray(part.transform((side, side), Image.Transform.AFFINE, to_image, Image.Resampling.BILINEAR))

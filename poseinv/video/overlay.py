@@ -1,19 +1,24 @@
 """Draw points, warp grid and label over a video."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib import get_data_path
+from PIL import Image, ImageDraw, ImageFont
 
 from ..expression import ThinPlateSpline
 from ..expression.spline import grid_lines
+from ..readers import OVERLAY_TAG
+from .decode import Frame
+from .encode import write_frames
 from .frames import Footage
-from .opencv import cv2
 
-_POINT, _GRID, _TEXT = (240, 228, 66), (86, 180, 233), (255, 255, 255)
-_SUBPIXEL = 4  # bits
+_POINT, _GRID, _TEXT = (240, 228, 66, 255), (86, 180, 233, 140), (255, 255, 255)
+_FINER = 2  # Pillow's lines are jagged, so they are drawn this much larger and scaled down
 
 
 class Mark(NamedTuple):
@@ -25,51 +30,53 @@ class Mark(NamedTuple):
     label: str
 
 
-def draw(image: np.ndarray, mark: Mark, spline: ThinPlateSpline) -> None:
-    """Draw on an RGB `image`, in place. The grid is the warp from the spline's neutral face to this one."""
-    scale, corner = max(image.shape[0] / 540, 0.5), (8, 24)
+def draw(image: np.ndarray, mark: Mark, spline: ThinPlateSpline) -> np.ndarray:
+    """A copy of an RGB `image`, marked. The grid is the warp from the spline's neutral face to this one."""
+    picture, scale, corner = Image.fromarray(image), max(image.shape[0] / 540, 0.5), np.zeros(2)
+    points, lines = mark.points[np.isfinite(mark.points).all(axis=1)], np.empty((0, 0, 2))
     if np.isfinite(mark.ten).all():
         lines = spline.warp(mark.ten[None], grid_lines(spline.neutral))[0]
-        gridded = image.copy()
-        cv2.polylines(gridded, list(_fixed(lines)), False, _GRID, round(scale + 0.2), cv2.LINE_AA, _SUBPIXEL)
-        cv2.addWeighted(image, 0.5, gridded, 0.5, 0, dst=image)
-        corner = max(int(lines[..., 0].min()), 0), max(int(lines[..., 1].min()) - 6, 24)
-    for x, y in _fixed(mark.points[np.isfinite(mark.points).all(axis=1)]).tolist():
-        cv2.circle(image, (x, y), round(1.8 * scale * 2**_SUBPIXEL), _POINT, -1, cv2.LINE_AA, _SUBPIXEL)
-    (width, height), below = cv2.getTextSize(mark.label, cv2.FONT_HERSHEY_SIMPLEX, 0.8 * scale, 1)
-    cv2.rectangle(
-        image, (corner[0] - 2, corner[1] - height - 2), (corner[0] + width + 2, corner[1] + below), (0, 0, 0), -1
-    )
-    cv2.putText(image, mark.label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.8 * scale, _TEXT, 1, cv2.LINE_AA)
+        corner = lines.min(axis=(0, 1)) - [0, 26 * scale]
+    if len(points):
+        _draw_face(picture, points, lines, scale)
+    pen, font = ImageDraw.Draw(picture), _font(round(20 * scale))
+    position = tuple(np.maximum(corner, 4).tolist())
+    left, top, right, bottom = pen.textbbox(position, mark.label, font)
+    pen.rectangle((left - 3, top - 3, right + 3, bottom + 3), fill="black")
+    pen.text(position, mark.label, _TEXT, font)
+    return np.asarray(picture)
 
 
-def write_video(frames: Iterable[np.ndarray], path: Path, fps: float) -> None:
-    """Encode RGB `frames` as MPEG-4."""
-    writer = None
-    try:
-        for image in frames:
-            writer = writer or cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, image.shape[1::-1])
-            if not writer.isOpened():
-                raise ValueError(f"{path.name}: a video cannot be written under this name; end it with .mp4.")
-            writer.write(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
-    finally:
-        if writer:
-            writer.release()
+def _draw_face(picture: Image.Image, points: np.ndarray, lines: np.ndarray, scale: float) -> None:
+    everything, radius = np.vstack([points, *lines]), 1.8 * scale
+    low = (everything.min(axis=0) - 2 * radius).clip(0, picture.size).astype(int)
+    size = (everything.max(axis=0) + 2 * radius + 1).clip(0, picture.size).astype(int) - low
+    if not size.all():
+        return
+    layer = Image.new("RGBA", tuple((_FINER * size).tolist()))
+    pen = ImageDraw.Draw(layer)
+    for line in _FINER * (lines + 0.5 - low):
+        pen.line(line.ravel().tolist(), _GRID, round(_FINER * (scale + 0.2)))
+    for centre in _FINER * (points + 0.5 - low):
+        pen.circle(centre.tolist(), _FINER * radius, _POINT)
+    layer = layer.reduce(_FINER)
+    picture.paste(layer, tuple(low.tolist()), layer)
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
 
 
 def write_overlay(video: Path, marks: Iterable[Mark], spline: ThinPlateSpline, path: Path) -> None:
     """Copy `video` to `path`, without its sound, with `marks` drawn on it. They cover every frame, in order."""
-    footage = Footage(video)
-    next(iter(footage))  # reads the frame rate
 
-    def drawn(image: np.ndarray, in_frame: Iterable[Mark]) -> np.ndarray:
+    def drawn(frame: Frame, in_frame: Iterable[Mark]) -> Frame:
         for mark in in_frame:
-            draw(image, mark, spline)
-        return image
+            frame = frame._replace(image=draw(frame.image, mark, spline))
+        return frame
 
-    by_frame = zip(groupby(marks, key=lambda mark: mark.frame), footage)
-    write_video((drawn(frame.image, group) for (_, group), frame in by_frame), path, footage.fps)
-
-
-def _fixed(points: np.ndarray) -> np.ndarray:
-    return np.round(points * 2**_SUBPIXEL).astype(np.int32)
+    by_frame = zip(groupby(marks, key=lambda mark: mark.frame), Footage(video))
+    write_frames(
+        (drawn(frame, group) for (_, group), frame in by_frame if min(frame.image.shape) > 2), path, OVERLAY_TAG
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .opencv import cv2
+from .patches import SmoothPicture, correlations, gradients
 
 _REACH = 8  # a template is (2 * _REACH + 1)² samples
 _STEPS = 5  # of Gauss-Newton; a point that has not settled goes on in the next frame
@@ -43,7 +43,7 @@ class TemplateTracker:
         self._warps = np.zeros((len(start), 2, 3), np.float32)  # the a0...a5 of equations 10 and 11
         self._warps[:, :, :2], self._warps[:, :, 2] = self._spacing * np.eye(2), start
         self._rigid, self._velocity = (self._warps.copy(), np.zeros(2))  # the same, were the face flat and rigid
-        patches = _sample(self._prepare(frame), self._warps, self._grid)
+        patches = self._prepare(frame, self._warps, _REACH).sample(self._warps, self._grid)
         if (blank := patches.std(axis=1) < 0.2).any():
             raise ValueError(f"Point {blank.argmax()} is on a blank patch, with nothing to follow; move it to an edge.")
         self._first = self._recent = patches / self._normalise(patches)[1]
@@ -54,15 +54,15 @@ class TemplateTracker:
         """The points (P, 2) in the next frame. One that cannot be found is NaN, and is marked in `lost`."""
         if frame.shape != self._shape:
             raise ValueError(f"The frame's shape changed from {self._shape} to {frame.shape}; start a new tracker.")
-        image, n = self._prepare(frame), len(self.lost)
+        n = len(self.lost)
         # Each point has two tries: its mixed template from where it was, and its first from where the face puts it.
         templates = np.concatenate([_ANCHOR * self._first + (1 - _ANCHOR) * self._recent, self._first])
         guess = np.concatenate([self._warps, self._rigid])
         guess[:, :, 2] += 0.6 * self._velocity
-        warps, patches, match = self._align(image, templates, guess)
+        warps, patches, match = self._align(frame, templates, guess)
         if (match[:n] < _SURE).sum() > n // 3:
-            guess[:, :, 2] += self._search(image, templates[:n], guess[:n])
-            retry = self._align(image, templates, guess)
+            guess[:, :, 2] += self._search(frame, templates[:n], guess[:n])
+            retry = self._align(frame, templates, guess)
             if retry[2].sum() > match.sum():
                 warps, patches, match = retry
 
@@ -93,9 +93,10 @@ class TemplateTracker:
         self._rigid[:, :, :2], self._rigid[:, :, 2] = self._spacing * face[:2].T, self._layout @ face
         return np.hypot(*(points - self._rigid[:, :, 2]).T) < _MAX_STRAY * self._spread * np.linalg.norm(face[:2])
 
-    def _prepare(self, frame: np.ndarray) -> np.ndarray:
-        grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame
-        return cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 0.6 * self._spacing)
+    def _prepare(self, frame: np.ndarray, warps: np.ndarray, reach: int) -> SmoothPicture:
+        """As much of the frame as lies within `reach` samples of the `warps`."""
+        margin = reach * float(np.abs(warps[:, :, :2]).sum(axis=2).max())
+        return SmoothPicture(frame, warps[:, :, 2], margin, 0.6 * self._spacing)
 
     def _unlit(self, patches: np.ndarray) -> np.ndarray:
         """Windowed patches, less the plane that best fits each."""
@@ -107,46 +108,38 @@ class TemplateTracker:
         contrast = np.sqrt(np.vecdot(unlit, unlit))[:, None] + np.float32(1e-2)
         return unlit / contrast, contrast
 
-    def _align(self, image: np.ndarray, template: np.ndarray, warps: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _align(self, frame: np.ndarray, template: np.ndarray, warps: np.ndarray) -> tuple[np.ndarray, ...]:
         """Minimise equation 12 from `warps`. Returns them, the patches they see, and each one's correlation."""
         n, side = len(template), 2 * _REACH + 1
         target, contrast = self._normalise(template)
-        tall = (template / contrast).reshape(-1, side)
-        gradients = np.stack(
-            [cv2.Sobel(tall, -1, dx, 1 - dx, ksize=1, scale=0.5).reshape(n, 1, -1) for dx in (1, 0)], axis=1
-        )
-        gradients[:, 1, :, :side] = gradients[:, 1, :, -side:] = 0  # where two patches meet
-        slopes = self._unlit((gradients * self._grid).reshape(6 * n, -1)).reshape(n, 6, -1)
+        edges = gradients((template / contrast).reshape(n, side, side)).reshape(n, 2, 1, -1)
+        slopes = self._unlit((edges * self._grid).reshape(6 * n, -1)).reshape(n, 6, -1)
         stiffness = np.array([_STIFFNESS, _STIFFNESS, _DAMPING] * 2, np.float32)
         inverse = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + np.diag(stiffness))
         descent, restoring = inverse @ slopes, (inverse * stiffness)[:, :, [0, 1, 3, 4]]
         to_face, warps = np.linalg.inv(self._rigid[0, :, :2]), warps.copy()
+        picture = self._prepare(frame, warps, 2 * _REACH)  # with room for the steps
         for _ in range(_STEPS):
-            patches = _sample(image, warps, self._grid)
+            patches = picture.sample(warps, self._grid)
             looks = self._normalise(patches)[0]
             strain = (to_face @ warps[:, :, :2] - np.eye(2, dtype=np.float32)).reshape(n, 4, 1)
             step = (descent @ (looks - target)[..., None] + restoring @ strain).reshape(n, 2, 3)
             warps -= warps[:, :, :2] @ step  # composes with the step's inverse, to first order
         return warps, patches, np.vecdot(looks, target)
 
-    def _search(self, image: np.ndarray, templates: np.ndarray, warps: np.ndarray) -> np.ndarray:
+    def _search(self, frame: np.ndarray, templates: np.ndarray, warps: np.ndarray) -> np.ndarray:
         """The shift that suits all points best, for head moves that are too large for Gauss-Newton."""
         wide, side = 2 * (_REACH + _SEARCH) + 1, 2 * _REACH + 1
-        areas = _sample(image, warps, _grid(_REACH + _SEARCH)).reshape(-1, wide, wide)
-        scores = [
-            cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED) for pair in zip(areas, templates.reshape(-1, side, side))
-        ]
-        return self._rigid[0, :, :2] @ np.subtract(cv2.minMaxLoc(np.sum(scores, axis=0))[3], _SEARCH)
+        areas = self._prepare(frame, warps, _REACH + _SEARCH).sample(warps, _grid(_REACH + _SEARCH))
+        scores = correlations(areas.reshape(-1, wide, wide), templates.reshape(-1, side, side)).sum(axis=0)
+        down, across = np.unravel_index(scores.argmax(), scores.shape)
+        return self._rigid[0, :, :2] @ np.subtract([across, down], _SEARCH)
 
 
 def _grid(reach: int) -> np.ndarray:
     """Rows x, y and 1 for the samples of a square patch."""
     y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
     return np.array([x, y, np.ones_like(x)], dtype=np.float32)
-
-
-def _sample(image: np.ndarray, warps: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    return cv2.remap(image, warps[:, 0] @ grid, warps[:, 1] @ grid, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _inside(points: np.ndarray, frame: np.ndarray) -> np.ndarray:

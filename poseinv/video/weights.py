@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from ..files import cache_folder, written_whole
+from ..files import as_path, cache_folder, written_whole
 
 _WHEEL = "mediapipe==0.10.21"  # the last release that carries them
 _SHA256 = {
@@ -22,7 +22,7 @@ _SHA256 = {
 def weight_files() -> list[Path]:
     """The detection and mesh networks, from the folder named by POSEINV_WEIGHTS or else from the cache."""
     named = os.environ.get("POSEINV_WEIGHTS")
-    folder = Path(named) if named else cache_folder() / "weights"
+    folder = as_path(named) if named else cache_folder() / "weights"
     paths = [folder / Path(member).name for member in _SHA256]
     if not named and not all(path.exists() for path in paths):
         _fetch(paths)
@@ -33,10 +33,11 @@ def weight_files() -> list[Path]:
 
 
 def _fetch(paths: list[Path]) -> None:
+    """pip knows the user's mirror and proxy. The video extra brings it, as uv's environments have none."""
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--dest", folder]
-        command += ["--python-version", "3.11", "--platform", "manylinux_2_28_x86_64", _WHEEL]
-        run = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+        command += ["--python-version", "3.11", "--platform", "manylinux_2_28_x86_64", "--retries", "1", _WHEEL]
+        run = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=folder)
         if run.returncode:
             reason = run.stderr.strip().rpartition("\n")[2]
             raise OSError(

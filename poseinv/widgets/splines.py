@@ -15,6 +15,8 @@ from ..landmarks import Faces
 from ..plots.shapes import polyline
 from ..plots.style import BLUE, GREY, ORANGE, PALETTE, RED
 from ..video.clips import Clip
+from ..video.overlay import Mark
+from ..video.overlay import draw as draw_marks
 from .explorer import (
     Explorer,
     Scene,
@@ -144,8 +146,6 @@ def decoders(classifier: SplineClassifier, clip: Clip) -> Explorer:
 
 def player(frames: Sequence[np.ndarray], observations: Sequence["Observation"], spline: ThinPlateSpline) -> Explorer:
     """Play a tracked clip, with its points, warp grid and label."""
-    from ..video.overlay import Mark, draw  # needs OpenCV, which the other explorers do not
-
     intensity = np.array([seen.intensity for seen in observations])
     traces = [
         line("intensity", GREY, legend=False, **xy(np.array([range(len(frames)), intensity]))),
@@ -156,8 +156,8 @@ def player(frames: Sequence[np.ndarray], observations: Sequence["Observation"], 
     )
 
     def show(frame: int) -> Scene:
-        seen, image = observations[frame], frames[frame].copy()
-        draw(image, Mark(frame, seen.points, seen.points, str(seen.label or seen.status)), spline)
+        seen = observations[frame]
+        image = draw_marks(frames[frame], Mark(frame, seen.points, seen.points, str(seen.label or seen.status)), spline)
         return Scene(
             f"Frame {frame}: {seen.label or seen.status}.", {"now": xy(np.array([[frame], [seen.intensity]]))}, image
         )

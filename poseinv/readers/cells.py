@@ -1,0 +1,232 @@
+"""A table as cells of text, from a workbook or from delimited text, whatever its separator and title rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple, Protocol, TextIO
+from zipfile import ZipFile
+
+import chardet
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+from python_calamine import CalamineWorkbook
+
+from ..errors import NoLandmarks, damaged
+from .common import CHUNK
+from .kinds import unknown_kind
+
+CUT_OFF, RAGGED = "cut_off", "wrong_number_of_cells"
+
+_SEPARATORS = ",;\t| "
+_MAX_TITLE_LINES, _MAX_LINE, _MAX_WORKBOOK = 200, 2**20, 2**31
+_BLOCK = 2**24  # characters read at once
+_SAMPLE = 2**16  # bytes that the encoding is told from
+_ACCENTED_CELL = re.compile(rb"(?:^|[,;\t\r\n])([^,;\t\r\n\x80-\xff]*+[\x80-\xff][^,;\t\r\n]*)")
+
+IsHeader = Callable[[list[str]], bool]
+
+
+class Rows(NamedTuple):
+    """Some rows: a column of text `cells` for each position asked for, and each row's `fault` or ""."""
+
+    cells: dict[int, pa.Array]
+    fault: np.ndarray
+
+
+class Table(Protocol):
+    """A `header` and the rows under it. `sheet` is its name, where a workbook has several."""
+
+    header: list[str]
+    sheet: str
+
+    def chunks(self, columns: Sequence[int], needed: int) -> Iterator[Rows]:
+        """The `columns` at these positions, in order. A row that does not reach column `needed` is damaged."""
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open text in UTF-8, UTF-16 or a Windows code page."""
+    found = chardet.detect(_accented_cells(path), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    if found["encoding"] is None:
+        raise unknown_kind()
+    try:
+        with path.open(encoding=found["encoding"], newline="") as text:
+            yield text
+    except UnicodeError as error:
+        raise ValueError("its text is damaged, or in several encodings; save it again as CSV UTF-8.") from error
+
+
+def _accented_cells(path: Path) -> bytes:
+    """The cells that are not plain ASCII. Among thousands of digits, a few names would count for nothing."""
+    sample = b""
+    with path.open("rb") as file:
+        while len(sample) < _SAMPLE and (block := file.read(_SAMPLE) + file.readline(_MAX_LINE)):
+            if not block.isascii():
+                sample += b" ".join(_ACCENTED_CELL.findall(block)) + b" "
+    return sample
+
+
+class TextTable:
+    """The rows under the first line whose cells satisfy `is_header`."""
+
+    sheet = ""
+
+    def __init__(self, text: TextIO, is_header: IsHeader) -> None:
+        self._lines, self._line_number = _lines(text), 0
+        self._find_header(is_header)
+        first = list(islice(self._lines, 20))
+        self._lines = chain(first, self._lines)
+        self._match_rows([line for line in first if line.strip()])
+
+    def _find_header(self, is_header: IsHeader) -> None:
+        for line in islice(self._lines, _MAX_TITLE_LINES):
+            self._line_number += 1
+            if "\0" in line:
+                raise unknown_kind()
+            for self._separator in _SEPARATORS:
+                self.header = _split(line.lstrip("#% "), self._separator)  # numpy.savetxt starts it with #
+                if is_header(self.header):
+                    return
+        raise no_landmarks()
+
+    def _match_rows(self, lines: list[str]) -> None:
+        """Allow for the two programs whose header is not laid out like their rows."""
+        if lines and not any(self._separator in line for line in lines):  # numpy's rows have spaces by default
+            self._separator = max(_SEPARATORS, key=lines[0].count)
+        rows = [_split(line, self._separator) for line in lines]
+        one_longer = [row for row in rows if len(row) == len(self.header) + 1 and row[-1]]
+        # R's write.table gives the row names no heading. They differ, and are quoted or set off by blanks.
+        as_r_writes = self._separator.isspace() or all(line.startswith('"') for line in lines)
+        if as_r_writes and 2 * len({row[0] for row in one_longer}) > len(rows):
+            self.header = ["", *self.header]
+
+    def chunks(self, columns: Sequence[int], needed: int) -> Iterator[Rows]:
+        while lines := self._next_lines():
+            yield self._parse_plain(lines, columns) or self._parse_by_row(lines, columns, needed)
+
+    def _next_lines(self) -> list[str]:
+        lines, size = [], 0
+        for line in self._lines:
+            lines.append(line)
+            size += len(line)
+            if size > _BLOCK or len(lines) * len(self.header) > 1000 * CHUNK:
+                break
+        return lines
+
+    def _parse_plain(self, lines: list[str], columns: Sequence[int]) -> Rows | None:
+        """Arrow is far faster than the csv module, but forgives stray quotes and loses a ragged row's place."""
+        block, names = "".join(lines), [str(at) for at in range(len(self.header))]
+        if '"' in block:
+            return None
+        wanted = {names[at]: pa.string() for at in columns}
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(block.encode()),
+                arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2 * _BLOCK),
+                arrow_csv.ParseOptions(delimiter=self._separator),
+                arrow_csv.ConvertOptions(include_columns=list(wanted), column_types=wanted),
+            )
+        except pa.ArrowInvalid:
+            return None
+        self._line_number += len(lines)
+        return Rows({at: table[names[at]].combine_chunks() for at in columns}, np.full(len(table), "", object))
+
+    def _parse_by_row(self, lines: list[str], columns: Sequence[int], needed: int) -> Rows:
+        width, rows, faults = len(self.header), [], []
+        following = chain(lines, self._lines)  # a quoted cell may run on past the last of `lines`
+        if self._separator == " ":
+            following = chain(re.sub(r" +(?=[\r\n]*$)", "", line) for line in following)
+        reader = csv.reader(following, delimiter=self._separator, skipinitialspace=True, strict=True)
+        while (start := reader.line_num) < len(lines):
+            interrupted = start == len(lines) - 1 and lines[-1][-1] not in "\r\n"
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                if not interrupted:
+                    line = self._line_number + start + 1
+                    raise ValueError(f"line {line} has a stray quotation mark; remove or double it.") from error
+                cells = ["", "cut off inside quotes"]
+            if len(cells) < width and _is_remark(cells):
+                continue
+            if interrupted and len(cells) < width:
+                cells[-1], fault = "", CUT_OFF  # its last cell may be half a value
+            else:
+                fault = RAGGED if len(cells) <= needed or "".join(cells[width:]).strip() else ""
+            rows.append(cells + [""] * (width - len(cells)))
+            faults.append(fault)
+        self._line_number += reader.line_num
+        return _as_rows(rows, columns, faults)
+
+
+def _lines(text: TextIO) -> Iterator[str]:
+    while line := text.readline(_MAX_LINE):
+        if len(line) == _MAX_LINE:
+            raise NoLandmarks(f"a line is over the limit of {_MAX_LINE} characters; check that it is a landmark table.")
+        yield line
+
+
+def _split(line: str, separator: str) -> list[str]:
+    with suppress(csv.Error):
+        cells = next(csv.reader([line.strip("\r\n ")], delimiter=separator, skipinitialspace=True), [])
+        return [cell.strip() for cell in cells]
+    return []
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """Whether a short line is empty, a comment, or a note with no figures."""
+    text = "".join(cells).strip()
+    return not text or (len(cells) < 20 and text.startswith(("#", "```", "\x1a")))
+
+
+def _as_rows(rows: list[list[str]], columns: Sequence[int], faults: list[str]) -> Rows:
+    return Rows({at: pa.array([row[at] for row in rows], pa.string()) for at in columns}, np.array(faults, object))
+
+
+class SheetTable:
+    """The `rows` of a worksheet that stand under its `header`."""
+
+    def __init__(self, header: list[str], rows: Iterable[list[str]], sheet: str) -> None:
+        self.header, self._rows, self.sheet = header, iter(rows), sheet
+
+    def chunks(self, columns: Sequence[int], needed: int) -> Iterator[Rows]:
+        while rows := list(islice(self._rows, CHUNK)):
+            yield _as_rows(rows, columns, [""] * len(rows))
+
+
+def sheet_tables(path: Path, is_header: IsHeader) -> list[Table]:
+    """A table for each worksheet with a row that satisfies `is_header`."""
+    message = "the workbook is damaged, or has a password; open it in Excel, and save it again without one."
+    with damaged(message), ZipFile(path) as archive:
+        too_large = sum(member.file_size for member in archive.infolist()) > _MAX_WORKBOOK
+        if not too_large and archive.testzip():
+            raise ValueError(message)
+    if too_large:
+        raise ValueError(f"it unpacks to over {_MAX_WORKBOOK >> 30} GB, the limit for a workbook; save it as CSV.")
+    with damaged(message), path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+    tables: list[Table] = []
+    for sheet in filter(lambda sheet: sheet.height, sheets):
+        rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
+        if header := next(filter(is_header, islice(rows, _MAX_TITLE_LINES)), None):
+            tables.append(SheetTable(header, rows, sheet.name))
+    if not tables:
+        raise no_landmarks()
+    if len(tables) == 1:
+        tables[0].sheet = ""
+    return tables
+
+
+def _cell_text(cell: object) -> str:
+    """A workbook keeps subject 7 as 7.0."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
+def no_landmarks() -> NoLandmarks:
+    return NoLandmarks(
+        "it has no landmark columns (x_0, y_0, ... or landmark, x, y); export the 2D landmarks too "
+        "(in OpenFace, with -2Dfp)."
+    )

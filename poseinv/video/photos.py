@@ -1,0 +1,51 @@
+"""Read photos, through Pillow."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from ..errors import damaged, video_module
+from .decode import Frame
+
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "AVIF")  # for some others, Pillow runs outside programs
+_STACKS = ("TIFF", "PNG", "WEBP", "AVIF")  # a JPEG's further pictures are only previews and depth maps
+_MAX_PIXELS = 175_000_000
+_CORRUPT = "the picture is corrupt or of an unknown kind; save it again as JPEG or PNG."
+
+
+def photo_frames(path: Path) -> Iterator[Frame]:
+    """The picture in a file, upright as its tag says; or each one, in a stack or an animation."""
+    heif = video_module("pillow_heif")
+    with path.open("rb") as file:
+        with damaged(_CORRUPT):
+            picture = _open(file, heif)
+        if picture is None or picture.width * picture.height > _MAX_PIXELS:
+            raise ValueError(f"the picture is over the limit of {_MAX_PIXELS // 10**6} megapixels; scale it down.")
+        for page in count():
+            with damaged(_CORRUPT):
+                if page == (getattr(picture, "n_frames", 1) if picture.format in _STACKS else 1):
+                    return
+                picture.seek(page)
+                image = _to_rgb(ImageOps.exif_transpose(picture))
+            yield Frame(image, np.nan)
+
+
+def _open(file: BinaryIO, heif: Any) -> Image.Image | None:
+    """None if Pillow finds it too large. HEIC is opened directly: registering it would change the user's Pillow."""
+    if heif.get_file_mimetype(file).startswith("image/hei"):
+        return heif.open_heif(file).to_pillow()
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        return None
+
+
+def _to_rgb(picture: Image.Image) -> np.ndarray:
+    if picture.mode.startswith(("I", "F")):  # Pillow would clip 16-bit grey to white
+        grey = np.asarray(picture, dtype=np.float32)
+        picture = Image.fromarray((255 * grey / (grey.max() or 1)).clip(0).astype(np.uint8))
+    return np.array(picture.convert("RGB"))
