@@ -22,7 +22,7 @@ def encode(name, images, codec="libx264", pixel_aspect=1, first_frame=0, seconds
 
     with av.open(str(name), "w", container_options=options or {}) as container:
         video = container.add_stream(codec, 25, options={"g": "12"})
-        video.height, video.width = images[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = images[0].shape[:2]
         video.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
         sound = container.add_stream("pcm_s16le", 8000, layout="mono") if seconds_of_sound else None
         for number, image in enumerate(images, first_frame):

@@ -111,6 +111,12 @@ def test_each_frame_has_its_own_time(name, filmed):
     assert_allclose([frame.time for frame in Footage(encode(name, filmed[0][:20]))], np.arange(20) / 25, atol=1e-3)
 
 
+def test_a_title_in_an_old_code_page_is_no_damage(filmed):
+    data = encode("a.avi", filmed[0][:3]).read_bytes()
+    Path("a.avi").write_bytes(data.replace(b"Lavf", b"L\xe9vf"))
+    assert b"Lavf" in data and len(list(Footage("a.avi"))) == 3
+
+
 def test_an_uneven_frame_rate_is_kept(filmed):
     times = [0, 0.03, 0.1, 0.9, 0.95]
     write_frames(map(Frame, filmed[0], times), Path("a.mp4"))
@@ -124,7 +130,7 @@ def test_a_length_that_differs_from_the_declared_one_is_no_damage(filmed):
 
 @pytest.mark.parametrize("name", ["cut.avi", "cut.mkv", "cut.mp4"])
 def test_a_video_that_breaks_off_keeps_its_frames_and_says_so(name, filmed, detector):
-    path = encode(name, filmed[0], options={"movflags": "+faststart"})
+    path = encode(name, filmed[0], options={"movflags": "+faststart"} if name == "cut.mp4" else {})
     os.truncate(path, path.stat().st_size // 2)
     with pytest.warns(UserWarning, match="breaks off"):
         assert 10 < (poseinv.analyze(path)["status"] == "ok").sum() < 60

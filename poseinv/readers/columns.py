@@ -91,6 +91,9 @@ class WideLayout:
         self.coordinates = [self._choose(face, axis, point + first) for point in points for axis in "xy"]
         taken = self._columns_of_points(families, numbers) | self._columns_of_tool()
         self.own = {name: at for at, name in enumerate(own_names(header)) if at not in taken}
+        # Some programs leave off a row's last, empty cells. These two never do, so a short row has lost some.
+        last_named = max(at for at, name in enumerate(header) if name)
+        self.last_needed = last_named if self.is_openface or self.is_pyfeat else max(self.coordinates)
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that is present, in any letter case."""

@@ -24,7 +24,7 @@ def read_wide(table: Table, source: str, options: Options) -> Iterator[Faces]:
     others = sorted({*roles.values(), *layout.own.values()})
     # With nothing but coordinates, a row of empty cells is the only way to write a frame with no face.
     keep_blank, done = not others and not layout.is_pyfeat, 0
-    for rows in table.chunks([*layout.coordinates, *others], needed=max(layout.coordinates)):
+    for rows in table.chunks([*layout.coordinates, *others], needed=layout.last_needed):
         numbers, is_text = parser.coordinates([rows.cells[at] for at in layout.coordinates])
         data = np.flatnonzero(~is_filler(rows, table.header, layout.coordinates, numbers, keep_blank))
         for start in range(0, len(data), CHUNK):

@@ -34,9 +34,11 @@ class Frame(NamedTuple):
 def video_frames(path: Path) -> Iterator[Frame]:
     """Every frame in order. If any was damaged, a ValueError follows the last."""
     av = video_module("av")
+    # Before release 19, which needs Python 3.12, PyAV must be told to forgive a title that is not UTF-8.
+    forgiving = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
     with path.open("rb") as file:  # so that FFmpeg never interprets the name
         with damaged(_CORRUPT):
-            container = av.open(file, "r", container_options=_SAFE, metadata_errors="replace")
+            container = av.open(file, "r", container_options=_SAFE, **forgiving)
         with container:
             stream = container.streams.best("video")
             if stream is None or stream.codec_context is None:
@@ -60,7 +62,7 @@ class _Decoder:
     def __init__(self, av: Any, container: Any, stream: Any) -> None:
         self._failure, self._container, self._stream = av.FFmpegError, container, stream
         stream.codec_context.options = {"err_detect": "explode"}  # by default, FFmpeg paints over damage
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         self._interval = 1 / float(stream.guessed_rate or 30)
         # AVI has no times of showing. Its slots are filled in turn, whatever the order of decoding.
         self._slots: deque[int] | None = deque() if container.format.name == "avi" else None

@@ -32,12 +32,13 @@ def write_frames(frames: Iterable[Frame], path: Path, comment: str = "") -> None
             stream = container.add_stream(
                 "libx264", _USUAL_RATE, options={"crf": "20", "preset": "veryfast", "bf": "0"}
             )
-            stream.height, stream.width = (side + side % 2 for side in first.image.shape[:2])  # 4:2:0 needs even sides
-            stream.pix_fmt, stream.codec_context.time_base, stream.codec_context.colorspace = "yuv420p", _TICK, _BT709
+            codec = stream.codec_context
+            codec.height, codec.width = (side + side % 2 for side in first.image.shape[:2])  # 4:2:0 needs even sides
+            codec.pix_fmt, codec.time_base, codec.colorspace = "yuv420p", _TICK, _BT709
             tick = -1
             for frame in chain([first], frames):
                 picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.image), format="rgb24")
-                picture = picture.reformat(stream.width, stream.height, "yuv420p", dst_colorspace="ITU709")
+                picture = picture.reformat(codec.width, codec.height, "yuv420p", dst_colorspace="ITU709")
                 tick = max(tick + 1, 0 if np.isnan(frame.time) else round(frame.time / _TICK))
                 picture.pts, picture.time_base = tick, _TICK
                 container.mux(stream.encode(picture))

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 from ..expression import ThinPlateSpline
@@ -65,6 +64,8 @@ def _draw_face(picture: Image.Image, points: np.ndarray, lines: np.ndarray, scal
 
 @cache
 def _font(size: int) -> ImageFont.FreeTypeFont:
+    from matplotlib import get_data_path  # slow to import, and most runs draw nothing
+
     return ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
 
 

@@ -18,29 +18,34 @@ class SmoothPicture:
         size = _BOX_STEP * np.ceil(np.maximum(points.max(axis=0) + reach - self._corner, 2) / _BOX_STEP).astype(int)
         (left, top), (right, bottom) = self._corner, self._corner + size
         part = frame[top:bottom, left:right].astype(np.float32)
-        grey = part[..., :3] @ _LUMA if part.ndim == 3 else part
+        grey = (part[..., :3].reshape(-1, 3) @ _LUMA).reshape(part.shape[:2]) if part.ndim == 3 else part
         self._stride = max(int(sigma), 1)  # a blurred picture needs fewer pixels
         down, across = (_blur_matrix(side, sigma, self._stride) for side in grey.shape)
         smooth = down @ grey @ across.T
-        self._width, self._last = smooth.shape[1], np.array(smooth.shape[::-1], np.float32)[:, None, None] - 1.001
-        # Each pixel is stored with its right, lower and diagonal neighbours, so that one look-up finds all four.
-        flat, self._around = smooth.ravel(), np.zeros((smooth.size, 4), np.float32)
-        for column, offset in enumerate([0, 1, self._width, self._width + 1]):
-            self._around[: len(flat[offset:]), column] = flat[offset:]
+        self._pixels, self._width = smooth.ravel(), smooth.shape[1]
+        self._last = np.array(smooth.shape[::-1], np.float32)[:, None, None] - 1.001
 
     def sample(self, warps: np.ndarray, grid: np.ndarray) -> np.ndarray:
         """Brightness (n, m) where each affine warp (n, 2, 3) puts the `grid` (3, m), by bilinear interpolation."""
         local = warps.swapaxes(0, 1) / np.float32(self._stride)
         local[:, :, 2] -= self._corner[:, None] / self._stride
         position = local @ grid
-        np.minimum(np.maximum(position, 0, out=position), self._last, out=position)
+        np.clip(position, np.float32(0), self._last, out=position)
         whole = np.floor(position)
         position -= whole
         (x, y), (rightward, downward) = whole, position
-        around = self._around.take((y * self._width + x).astype(np.intp), axis=0, mode="clip")
-        upper = around[..., 0] + rightward * (around[..., 1] - around[..., 0])
-        lower = around[..., 2] + rightward * (around[..., 3] - around[..., 2])
+        upper_left = (y * self._width + x).astype(np.intp)
+        upper = _between(self._pixels, upper_left, rightward)
+        lower = _between(self._pixels[self._width :], upper_left, rightward)
         return upper + downward * (lower - upper)
+
+
+def _between(pixels: np.ndarray, index: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """The brightness a `share` of the way from each indexed pixel to the next."""
+    start, step = pixels.take(index, mode="clip"), pixels[1:].take(index, mode="clip")
+    step -= start
+    step *= share
+    return start + step
 
 
 @lru_cache(32)

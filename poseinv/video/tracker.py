@@ -118,7 +118,7 @@ class TemplateTracker:
         inverse = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + np.diag(stiffness))
         descent, restoring = inverse @ slopes, (inverse * stiffness)[:, :, [0, 1, 3, 4]]
         to_face, warps = np.linalg.inv(self._rigid[0, :, :2]), warps.copy()
-        picture = self._prepare(frame, warps, 2 * _REACH)  # with room for the steps
+        picture = self._prepare(frame, warps, _REACH + 4)  # with room for the steps
         for _ in range(_STEPS):
             patches = picture.sample(warps, self._grid)
             looks = self._normalise(patches)[0]
