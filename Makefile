@@ -42,7 +42,7 @@ notebooks: .venv/ready
 	$(BIN)/python -m pip install --quiet --editable ".[lab]"
 	$(BIN)/jupyter labextension disable --level=sys_prefix @jupyterlab/apputils-extension:announcements
 	$(BIN)/python -m pip install --quiet --only-binary :all: --editable ".[video]" \
-		&& $(BIN)/python -c "from poseinv.video.detector import Detector; Detector()" 2>/dev/null \
+		&& $(BIN)/python -c "from poseinv.detect import MeshDetector; MeshDetector()" 2>/dev/null \
 		|| echo "The face detector could not be set up. The course runs without it; photos and video need it."
 	touch $@
 

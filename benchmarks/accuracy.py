@@ -14,12 +14,13 @@ from scipy.stats import chi2
 
 import poseinv
 from poseinv import experiments
+from poseinv.analysis.report import pose_drift
 from poseinv.data import Pairs
 from poseinv.experiments import summarise, tables
-from poseinv.experiments.pose_grid import FRONTAL
-from poseinv.landmarks import IBUG68, Faces, mirror, rmse, to_complex, to_points
+from poseinv.experiments.contestants import FRONTAL, FrontalView
+from poseinv.experiments.study import OUR_CGPR
+from poseinv.landmarks import IBUG68, MEASURES, Faces, mirror, rmse, to_complex, to_points
 from poseinv.plots import wide
-from poseinv.plots.report import pose_drift
 
 from .peers import Frontaliser
 
@@ -34,11 +35,12 @@ def papers(faces: Faces) -> Iterator[Section]:
             value,
             wide(summarise(grid.errors, ["method", "sigma", "poses"], value), ["poses", "sigma"], ("method",)),
         )
-    drift = grid.errors.query("sigma == 0").groupby("method", sort=False)[["brow_height", "eye_opening", "mouth_width"]]
+    drift = grid.errors.query("sigma == 0").groupby("method", sort=False)[list(MEASURES)]
     yield "pose leakage, mm", drift.mean().dropna()
     yield ("pose", wide(tables.pose_accuracy(experiments.run_pose_accuracy(faces, SPLIT)), ["measure", "sigma"]))
     missing = experiments.run_missing(faces, SPLIT).query("expression != 'neutral'")
     yield "missing expression, six cases", missing.groupby("method", sort=False)[["rmse", "accuracy"]].mean()
+    yield "ablation", wide(tables.ablation(experiments.run_ablation(faces, SPLIT)), ["case"], ("method",))
     by_pose = summarise(experiments.run_spline_by_pose(faces, SPLIT), ["method", "pan", "tilt"], "accuracy")
     accuracy = by_pose.set_index(["method", "pan", "tilt"])["mean"]
     spread = accuracy.groupby("method").agg(["mean", "min", "idxmin"])
@@ -100,11 +102,11 @@ def continuous(faces: Faces) -> Iterator[Section]:
 
 def _default_on(pairs: Pairs) -> pd.DataFrame:
     model = poseinv.default_model()
-    found = model.normalizer.infer(pairs.X)
+    found = model.normalizer_.infer(pairs.X)
     scores = {
         "ok": 100.0 * (found.status == "ok"),
         "rmse": rmse(found.frontal, pairs.frontal),
-        "named right": 100.0 * (model.classifier.predict(found.frontal) == pairs.views.label("expression")),
+        "named right": 100.0 * (model.label(found.frontal) == pairs.views.label("expression")),
     }
     scores_by_row, view = pd.DataFrame(scores), np.where(pairs.pose.any(axis=1), "turned", "frontal")
     unused = pd.factorize(pairs.views.label("subject"))[0] % 2 == 1  # the others guided the model's settings
@@ -117,7 +119,7 @@ def _default_on(pairs: Pairs) -> pd.DataFrame:
 
 
 def real_faces(data: Path) -> Iterator[Section]:
-    from poseinv.video.detector import Detector
+    from poseinv.detect import MeshDetector
     from poseinv.video.frames import Footage
 
     london, model = poseinv.read(data / "london/landmarks.csv"), poseinv.default_model()
@@ -125,7 +127,7 @@ def real_faces(data: Path) -> Iterator[Section]:
     rows = pd.concat(
         [
             experiments.run_real_views(inner),
-            experiments.run_real_views(inner, {"default model": model.normalizer}, refit=False),
+            experiments.run_real_views(inner, {"default model": model.normalizer_}, refit=False),
         ]
     )
     yield "London", wide(tables.real_views(rows), ["measure", "view"], ("method",))
@@ -137,7 +139,7 @@ def real_faces(data: Path) -> Iterator[Section]:
         pd.Series(peer_error).groupby(pairs.pose.any(axis=1)).mean().set_axis(["frontal", "turned"]),
     )
     yield "default model, London landmarks", _default_on(poseinv.pair_views(inner))
-    detector = Detector()
+    detector = MeshDetector()
     found = [
         detector.detect(next(iter(Footage(data / "london/photos" / name))).image) for name in london.label("photo")
     ]
@@ -149,7 +151,7 @@ def real_faces(data: Path) -> Iterator[Section]:
     )
 
     cohort = experiments.load_faces(data / "ict/cohort.npz", "inner51").query("intensity in [0, 4]")
-    named = model.classifier.predict(model.normalizer.predict(cohort.points[..., :2]))
+    named = model.predict(cohort.points[..., :2])
     right = cohort.labels.assign(right=100.0 * (named == cohort.label("expression")))
     recall = pd.DataFrame(
         {
@@ -168,14 +170,16 @@ def real_faces(data: Path) -> Iterator[Section]:
     agreement = {name: ours[name].corr(theirs[column]) for name, column in zip(["pan_deg", "tilt_deg"], theirs)}
     yield "head sweep, correlation with OpenFace", pd.Series(agreement | {"rows ok": ok.mean()})
     before = poseinv.measure(poseinv.read(sweep).points, IBUG68)[ok]
-    after = ours.loc[ok, [f"{name}_mm" for name in before]].set_axis(before.columns, axis=1)
+    after = ours.loc[ok, [MEASURES[name].column for name in before]].set_axis(before.columns, axis=1)
     drift = {name: pose_drift(values, theirs[ok].to_numpy()) for name, values in (("before", before), ("after", after))}
     yield "head sweep, drift with OpenFace's pose, mm", pd.DataFrame(drift)
 
 
 def five_folds(faces: Faces) -> Iterator[Section]:
     """One split has 250 test faces, so a point of accuracy is within its noise. This uses all 1250."""
-    methods = {name: experiments.standard_methods()[name] for name in ("CGPR", "continuous")} | {FRONTAL: None}
+    methods = {name: experiments.standard_methods()[name] for name in (OUR_CGPR, "continuous")} | {
+        FRONTAL: FrontalView()
+    }
     rows = experiments.run_pose_grid(faces, replace(SPLIT, sigmas=(0,), test_subjects=()), methods).errors
     yield "accuracy over five folds, σ = 0", rows.groupby(["method", "poses"])["accuracy"].mean()
 

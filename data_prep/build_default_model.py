@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.frozen import FrozenEstimator
 
-from poseinv import AnalysisModel, ContinuousNormalizer, FrontalSVM, save, view
-from poseinv.analysis.model import DEFAULT_MODEL_FILE, relative_to
+from poseinv import ContinuousNormalizer, ExpressionRecognizer, FrontalSVM, save, view
+from poseinv.analysis.model import DEFAULT_MODEL_FILE
 from poseinv.data import load_head
 from poseinv.landmarks import EXPRESSIONS, IBUG68, SCHEMES, mirror
-from poseinv.recognition import normalise, roughen
 
 SCHEME = SCHEMES["inner51"]
 HEAD = load_head().at(load_head().landmarks[list(SCHEME.ibug)])
@@ -67,24 +67,16 @@ def fit_normalizer(rendered: Path, rng: np.random.Generator) -> ContinuousNormal
     return ContinuousNormalizer(SCHEME, smooth=0.8, rough=0.4).fit(views[found], frontal[found], poses[found])
 
 
-def build(rendered: Path) -> AnalysisModel:
+def build(rendered: Path) -> ExpressionRecognizer:
     rng = np.random.default_rng(0)
     normalizer = fit_normalizer(rendered, rng)
     rest, faces, labels = displaced_people(24_000, smooth=0.8, rough=1.8, gain=0.3, rng=rng)
     pose = rng.uniform([-50, -28], [50, 28], (len(faces), 2)) * (rng.random((len(faces), 1)) < 0.5)
     views = view(faces, pose, DETECTOR_NOISE, DISTANCE, rng)
-    frontal = normalizer.predict(views)
-    noisy, uncertainty = normalise(normalizer, roughen(views, normalizer.mean_face_))
     # A real reference frame is neither quite frontal nor quite at rest.
-    reference = normalizer.predict(
-        view(rest + random_field(len(rest), 0.4, 0.3, rng), rng.normal(0, 6, pose.shape), 0, DISTANCE)
-    )
-    neutral = reference.mean(axis=0)
-    alone = FrontalSVM(SCHEME, C=1e-4, balance=0).fit(frontal, labels, degraded=(noisy, uncertainty))
-    relative = FrontalSVM(SCHEME, C=1e-4, balance=0).fit(
-        relative_to(frontal, reference, neutral), labels, degraded=(relative_to(noisy, reference, neutral), uncertainty)
-    )
-    return AnalysisModel(normalizer, alone, neutral, relative)
+    neutral = view(rest + random_field(len(rest), 0.4, 0.3, rng), rng.normal(0, 6, pose.shape), 0, DISTANCE)
+    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), FrontalSVM(C=1e-4, balance=0))
+    return recognizer.fit(views, labels, neutral=neutral)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from matplotlib.animation import PillowWriter
 
 import poseinv
 from poseinv.data import load_head
+from poseinv.data.render import Studio, render
 from poseinv.plots.shapes import outline
 from poseinv.plots.style import BLUE, RED, panels, title
-from poseinv.video.render import Scene, render
 
 if __name__ == "__main__":
     head, model = load_head(), poseinv.default_model()
@@ -22,13 +22,13 @@ if __name__ == "__main__":
         for phase in np.linspace(0, 2 * np.pi, 36, endpoint=False):
             pose = 40 * np.sin(phase), 15 * np.sin(2 * phase)
             seen = poseinv.view(vertices[None, head.landmarks[17:]], pose)
-            frontal = model.normalizer.predict(seen)
-            names = "a synthetic head", "what the camera sees", f"normalised: {model.classifier.predict(frontal)[0]}"
+            frontal = model.normalizer_.predict(seen)
+            names = "a synthetic head", "what the camera sees", f"normalised: {model.label(frontal)[0]}"
             for axis, name in zip((picture, before, after), names):
                 axis.clear()
                 axis.set_axis_off()
                 title(axis, name)
-            picture.imshow(render(vertices, pose, Scene((230, 250), 0.85))[0])
+            picture.imshow(render(vertices, pose, Studio((230, 250), 0.85))[0])
             for axis, face, colour in (before, seen, BLUE), (after, frontal, RED):
                 axis.plot(*outline(face[0], "inner51"), color=colour)
                 axis.set(xlim=(-75, 75), ylim=(-80, 83), aspect="equal")

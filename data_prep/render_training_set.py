@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from poseinv.data import load_head
+from poseinv.data.render import Studio, render
+from poseinv.detect import MeshDetector, tiles
 from poseinv.landmarks import EXPRESSIONS, MESH_TO_IBUG
 from poseinv.parallel import run_all
-from poseinv.video.detector import Detector
-from poseinv.video.render import Scene, render
 
 N_PEOPLE, N_VIEWS, SIDE, PER_JOB = 1500, 4, 224, 50  # a person's first view is frontal
 SHARES = [0.25, 0.11, 0.11, 0.11, 0.2, 0.11, 0.11]  # of EXPRESSIONS; most real faces are neutral or smiling
@@ -23,7 +23,7 @@ SHARES = [0.25, 0.11, 0.11, 0.11, 0.2, 0.11, 0.11]  # of EXPRESSIONS; most real 
 
 def photograph(first: int) -> dict[str, np.ndarray]:
     """`PER_JOB` people, each with one expression: pictures, poses, and the detector's points in each."""
-    head, detector, rng = load_head(), Detector(), np.random.default_rng(first)
+    head, detector, rng = load_head(), MeshDetector(), np.random.default_rng(first)
     labels = rng.choice(EXPRESSIONS, PER_JOB, p=SHARES)
     pose = rng.uniform([-50, -28], [50, 28], (PER_JOB, N_VIEWS, 2))
     pose[:, 0] = 0
@@ -33,13 +33,13 @@ def photograph(first: int) -> dict[str, np.ndarray]:
         identity, stretch = rng.normal(0, 1.1, len(head.identity)), rng.normal(1, [0.01, 0.03, 0.06])
         units = head.styled(label, rng) * rng.uniform(0.6, 1.2)
         across, above = rng.normal([0, 0.3], 0.3)
-        scene = Scene(
+        studio = Studio(
             (SIDE, SIDE), 0.75, rng.uniform(500, 1500), (across, above, 1), rng.uniform(0.8, 1.1), first + person
         )
         vertices = head.vertices(identity, units) * stretch
         for shot, angles in enumerate(pose[person]):
-            pictures[person, shot] = render(vertices, angles, scene)[0]
-            for face in detector.detect(pictures[person, shot], zoom=0):
+            pictures[person, shot] = render(vertices, angles, studio)[0]
+            for face in detector.detect(pictures[person, shot], where=tiles(pictures[person, shot], zoom=0)):
                 points[person, shot] = face.points
     return {"pose": pose, "pictures": pictures, "mesh468": points}
 

@@ -1,4 +1,4 @@
-"""The poseinv command's arguments. The work is in `commands`, which is imported late to keep --help quick."""
+"""The poseinv command's arguments. The work is in `analysis.commands`, which is imported late to keep --help quick."""
 
 import argparse
 import re
@@ -41,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     add = analyze.add_argument
     add("inputs", nargs="+", type=_source, metavar="INPUT", help="a file, a folder, or a camera index (Ctrl-C ends it)")
     add("-o", "--output", type=as_path, required=True, metavar="OUT.csv")
-    add("--model", type=as_path, help="a model from 'poseinv train', in place of the default")
+    add("--model", type=as_path, help="a model from 'poseinv train', or any saved recogniser or normaliser")
     add("--neutral", metavar="REF", help="each person's neutral face: 'first', COLUMN=VALUE, or a file")
     add(
         "--person",
@@ -105,7 +105,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
     options = vars(_parser().parse_args(arguments))
     try:
-        from . import commands
+        from .analysis import commands
 
         with _tidy_when_stopped(), warnings.catch_warnings():
             warnings.showwarning = _say

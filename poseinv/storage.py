@@ -1,33 +1,53 @@
 """Fitted models as arrays and JSON in one .npz file. Nothing is pickled, so loading runs no code."""
 
 import json
-from importlib import import_module
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 
+from . import expression, normalize
 from .errors import blame, damaged
 from .files import PathLike, as_path, written_whole
+from .gaussians import ClassGaussians
+from .landmarks import Scheme
+from .migrations import FORMAT_1_CLASSES, from_format_1
+from .normalize.prior import FacePrior
+from .recognition import ExpressionRecognizer, PosewiseSVM
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 8 * 2**30
 
-# The only classes that a file can name. Their public attributes are the format: renaming one needs a migration.
-_MODULES = {
-    name: module
-    for module, names in {
-        "landmarks": "Scheme",
-        "gaussians": "ClassGaussians",
-        "normalize": "NoNormalizer MeanFaceNormalizer RidgeNormalizer PDM2DNormalizer PDM3DNormalizer PoseManifold "
-        "Kernel GaussianProcess GPRNormalizer Coupling CGPRNormalizer ContinuousNormalizer",
-        "normalize.prior": "FacePrior",
-        "expression": "FrontalSVM ThinPlateSpline HoKashyap SplineClassifier",
-        "recognition": "ExpressionRecognizer PosewiseSVM",
-        "analysis.model": "AnalysisModel",
-    }.items()
-    for name in names.split()
+# The only classes that a file can name. Their public attributes are the format: changing them needs a migration.
+CLASSES: dict[str, type] = {
+    storable.__name__: storable
+    for storable in (
+        Scheme,
+        ClassGaussians,
+        FacePrior,
+        FrozenEstimator,
+        ExpressionRecognizer,
+        PosewiseSVM,
+        normalize.NoNormalizer,
+        normalize.MeanFaceNormalizer,
+        normalize.RidgeNormalizer,
+        normalize.PDM2DNormalizer,
+        normalize.PDM3DNormalizer,
+        normalize.PoseManifold,
+        normalize.Kernel,
+        normalize.GaussianProcess,
+        normalize.Interpolation,
+        normalize.GPRNormalizer,
+        normalize.Coupling,
+        normalize.CGPRNormalizer,
+        normalize.ContinuousNormalizer,
+        expression.FrontalSVM,
+        expression.ThinPlateSpline,
+        expression.HoKashyap,
+        expression.SplineClassifier,
+    )
 }
 
 
@@ -53,7 +73,7 @@ def load(path: PathLike) -> Any:
         too_large = sum(member.file_size for member in archive.infolist()) > MAX_BYTES
         document = {} if too_large else json.loads(archive.read("model.json"))
         if not too_large and document["version"] <= FORMAT_VERSION:
-            return _decode(document["model"], archive)
+            return _Reader(archive, document["version"]).decode(document["model"])
     if too_large:
         raise MemoryError(f"{path}: it unpacks to over {MAX_BYTES >> 30} GB, the limit; train a smaller model.")
     raise ValueError(
@@ -62,26 +82,14 @@ def load(path: PathLike) -> Any:
     )
 
 
-def is_storable(value: Any) -> bool:
-    """Whether `save` would take `value`."""
-    try:
-        _encode(value, {})
-    except TypeError:
-        return False
-    return True
-
-
-def _class(name: str) -> type:
-    return getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)
-
-
 def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, np.ndarray):
-        name = f"{len(arrays)}.npy"
+        # A frozen normaliser is in its recogniser twice, but its arrays are written once.
+        name = next((name for name, known in arrays.items() if known is value), f"{len(arrays)}.npy")
         arrays[name] = value.astype(str) if value.dtype == object else value
         return {"array": name}
     if isinstance(value, list):
@@ -93,29 +101,41 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, pd.DataFrame):
         return {"table": _encode({name: value[name].to_numpy() for name in value}, arrays)}
     name = type(value).__name__
-    if name not in _MODULES or type(value) is not _class(name):
+    if type(value) is not CLASSES.get(name):
         raise TypeError(f"A {name} cannot be saved; only poseinv's own models can. Save its arrays with numpy.savez.")
     return {"class": name, "state": _encode({key: item for key, item in vars(value).items() if key[0] != "_"}, arrays)}
 
 
-def _decode(node: Any, archive: ZipFile) -> Any:
-    match node:
-        case list():
-            return [_decode(item, archive) for item in node]
-        case {"array": name}:
-            with archive.open(name) as member:
-                array = np.lib.format.read_array(member, allow_pickle=False)
+class _Reader:
+    """Rebuilds what `_encode` wrote, in any format up to the present one."""
+
+    def __init__(self, archive: ZipFile, version: int) -> None:
+        self._archive, self._is_format_1 = archive, version == 1
+        self._classes = CLASSES | FORMAT_1_CLASSES if self._is_format_1 else CLASSES
+        self._arrays: dict[str, np.ndarray] = {}
+
+    def decode(self, node: Any) -> Any:
+        match node:
+            case list():
+                return [self.decode(item) for item in node]
+            case {"array": name}:
+                return self._array(name)
+            case {"tuple": items}:
+                return tuple(self.decode(items))
+            case {"dict": dict(items)}:
+                return {key: self.decode(item) for key, item in items.items()}
+            case {"table": columns}:
+                return pd.DataFrame(self.decode(columns))
+            case {"class": name, "state": state}:
+                model: Any = object.__new__(self._classes[name])
+                vars(model).update(self.decode(state))
+                return from_format_1(model) if self._is_format_1 else model
+        return node
+
+    def _array(self, name: str) -> np.ndarray:
+        if name not in self._arrays:
+            with self._archive.open(name) as member:
+                self._arrays[name] = np.lib.format.read_array(member, allow_pickle=False)
                 if member.read():  # the checksum is tested at the member's end
                     raise ValueError(f"{name} is longer than its header says")
-                return array
-        case {"tuple": items}:
-            return tuple(_decode(items, archive))
-        case {"dict": dict(items)}:
-            return {key: _decode(item, archive) for key, item in items.items()}
-        case {"table": columns}:
-            return pd.DataFrame(_decode(columns, archive))
-        case {"class": name, "state": state}:
-            model: Any = object.__new__(_class(name))
-            vars(model).update(_decode(state, archive))
-            return model
-    return node
+        return self._arrays[name]

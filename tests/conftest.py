@@ -8,12 +8,12 @@ from hypothesis import settings
 from matplotlib.cbook import get_sample_data
 
 import poseinv
+from poseinv.detect import MeshDetector
+from poseinv.detect.weights import weight_files
 from poseinv.errors import video_module
 from poseinv.files import cache_folder
 from poseinv.landmarks import IBUG68
 from poseinv.video.clips import make_clip
-from poseinv.video.detector import Detector
-from poseinv.video.weights import weight_files
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -43,14 +43,14 @@ def video_extra():
 def weights(video_extra, private_cache):
     with _skipped_if_missing(), pytest.MonkeyPatch.context() as patch:
         patch.setenv("POSEINV_CACHE", str(_REAL_CACHE))
-        return Detector() and weight_files()[0].parent
+        return MeshDetector() and weight_files()[0].parent
 
 
 @pytest.fixture
 def detector(weights, monkeypatch):
     """For tests that look for faces in pictures."""
     monkeypatch.setenv("POSEINV_WEIGHTS", str(weights))
-    return Detector()
+    return MeshDetector()
 
 
 @contextmanager

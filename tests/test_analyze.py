@@ -4,7 +4,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import poseinv
+from poseinv import experiments
 from poseinv.cli import main
+from poseinv.landmarks import IBUG68
 from poseinv.readers import wide_table as wide_reader
 
 from .conftest import frontal, pts, save
@@ -156,7 +158,7 @@ def test_training_ignores_letter_case_and_counts_unlabelled_rows(cohort):
     labels = faces.label("expression").astype(object)
     labels[[0, 1, 2, 3]] = "Neutral", " HAPPY", "NA", ""
     result = poseinv.train(save(faces.points[..., :2], subject=faces.label("subject"), expression=labels), y_up=True)
-    assert result.model.classifier.classes_.tolist() == ["happy", "neutral"] and len(result.held_out) == 16
+    assert result.model.classes_.tolist() == ["happy", "neutral"] and len(result.held_out) == 16
     assert "2 rows with no label were left out." in result.notes
 
 
@@ -237,3 +239,33 @@ def test_ids_may_be_numbers_in_one_file_and_text_in_another(pixels):
         == poseinv.analyze(["in.csv", "b.csv"])["face_id"].tolist()
         == ["P1", "0"]
     )
+
+
+@pytest.mark.parametrize("alone", [False, True])
+@pytest.mark.parametrize("name", ["CGPR (paper)", "3D-PDM"])
+def test_any_normaliser_can_be_the_model_and_every_row_has_its_status(name, alone, pairs, pixels, cohort):
+    recognizer = poseinv.ExpressionRecognizer(experiments.standard_methods()[name])
+    recognizer.fit(pairs.X, pairs.views.label("expression"), pairs.frontal, pairs.pose)
+    poseinv.save(recognizer.normalizer_ if alone else recognizer, "model.npz")
+    points = pixels.copy()
+    points[1], points[2], points[3, 48] = np.nan, points[2, ::-1], np.nan
+    points[4] = poseinv.view(cohort.points[:1], (85, 0))[0] * [1, -1]
+    assert main(["analyze", save(points), "-o", "out.csv", "--model", "model.npz", "--report", "out.html"]) == 0
+    table = pd.read_csv("out.csv")
+    assert (
+        table["status"].tolist() == ["ok", "no_face", "not_a_face", "too_few_points", "pose_out_of_range"] + ["ok"] * 7
+    )
+    seen = IBUG68.take(points[5:] * [1, -1], "face39")
+    expected = recognizer.scheme_.widen(recognizer.normalizer_.predict(seen))[:, 17:]
+    assert_allclose(frontal(table)[5:], expected, atol=1e-3)
+    assert table["expression"].isna().all() if alone else (table["expression"][5:] == recognizer.predict(seen)).all()
+
+
+def test_match_tells_apart_several_takes_of_one_expression(cohort, capsys):
+    faces = cohort.query("subject < 8 and intensity >= 3 and expression in ['happy', 'surprise']")
+    views = poseinv.synthesize(faces, [(0, 0), (-30, 0), (30, 0)], sigma=0.3).views
+    save(views.points * [1, -1], **views.labels.rename(columns={"intensity": "Take"}))
+    assert "several frontal views" in " ".join(poseinv.train("in.csv").notes)
+    assert main(["train", "in.csv", "-o", "mine.npz", "--match", "take"]) == 0
+    assert "learnt from the paired views" in capsys.readouterr().out
+    assert poseinv.load("mine.npz").normalizer_.pose_range_.tolist() == [[-30, 0], [30, 0]]

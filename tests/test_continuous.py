@@ -34,7 +34,7 @@ def test_conditioning_matches_the_textbook_formula(hide, continuous, new):
     centred = (view - view[~hidden].mean()) * ~hidden
     aligned = to_points(z * np.vdot(centred, centred) / np.vdot(centred, z) - centred).ravel()
 
-    frontal, _, _, blocks = model.condition(z[None], hidden[None] if hide else None, np.eye(15)[[level]], full=True)
+    frontal, _, _, blocks = model.estimate(z[None], hidden[None] if hide else None, np.eye(15)[[level]])
     assert_allclose(frontal[0], mean[:78] + gain @ aligned[seen], atol=1e-4)
     expected = covariance[:78, :78] - gain @ (A @ covariance[:, :78])[seen]
     assert_allclose(blocks[0], [expected[i : i + 2, i : i + 2] for i in range(0, 78, 2)], atol=1e-4)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -5,12 +7,16 @@ import pytest
 from distributed import Client, LocalCluster, get_task_stream
 from numpy.testing import assert_allclose
 from scipy.stats import ttest_1samp
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.linear_model import Ridge
 
 import poseinv
 from poseinv import experiments
 from poseinv.analysis import run
-from poseinv.experiments import Size, cache, pose_grid
-from poseinv.normalize import MeanFaceNormalizer, RidgeNormalizer
+from poseinv.experiments import Size, cache
+from poseinv.experiments.contestants import Normalised
+from poseinv.normalize import GaussianProcess, MeanFaceNormalizer, RidgeNormalizer
+from poseinv.plots import pose_maps
 from poseinv.plots.gallery import write_figures
 
 from .conftest import wide_table
@@ -48,6 +54,38 @@ def test_a_users_own_method_drops_in(known):
     assert mean["brow_height"].max() < 1e-9 < mine.loc[(45, 0), "brow_height"]
 
 
+def test_a_scikit_learn_regressor_or_another_kernel_takes_one_line(known):
+    methods = {
+        "one ridge": Ridge(),
+        "a ridge for each pose": poseinv.GPRNormalizer(process=Ridge()),
+        "Matérn": poseinv.CGPRNormalizer(process=GaussianProcess("matern52", max_iter=5)),
+        "their kernel": poseinv.GPRNormalizer(
+            process=GaussianProcessRegressor(kernels.DotProduct() + kernels.WhiteKernel(), optimizer=None)
+        ),
+    }
+    table = experiments.tables.rmse_by_noise(experiments.run_pose_grid(known, replace(TINY, sigmas=(0,)), methods))
+    error = table.query("source == 'measured here' and poses == 'trained'").set_index("method")["mean"]
+    assert list(error.index) == list(methods) and (error < 2.5).all()
+
+
+def test_a_name_is_only_for_show_and_a_users_method_is_not_cached(known, pairs, monkeypatch):
+    rows = experiments.run_pose_grid(known, TINY, {"frontal view": MeanFaceNormalizer()}).errors
+    assert rows["rmse"].min() > 1 and rows["pan"].nunique() == 19
+    fits = []
+    monkeypatch.setattr(Untouched, "fit", lambda *_, **__: fits.append(1))
+    for _ in range(2):
+        experiments.fitted(Untouched(), pairs)
+    assert len(fits) == 2
+
+
+def test_a_pdf_embeds_no_type_3_font(tmp_path):
+    pose_maps(pd.DataFrame({"method": "m", "pan": [0, 0, 5, 5], "tilt": [0, 5, 0, 5], "mean": range(4)})).savefig(
+        tmp_path / "a.pdf"
+    )
+    pdf = (tmp_path / "a.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
 def test_the_cache_is_keyed_on_data_parameters_and_source(pairs, monkeypatch):
     fits, fit = [], RidgeNormalizer._fit
     monkeypatch.setattr(RidgeNormalizer, "_fit", lambda *arguments: fits.append(fit(*arguments)))
@@ -65,16 +103,16 @@ def test_the_cache_is_keyed_on_data_parameters_and_source(pairs, monkeypatch):
 
 
 def test_an_interrupted_run_goes_on_from_what_it_had_finished(known, monkeypatch):
-    started, answerer = [], pose_grid._answerer
+    started, learn = [], Normalised.learn
 
-    def interrupted_once(name, *arguments):
-        started.append(name)
+    def interrupted_once(contestant, train):
+        started.append("first" if isinstance(contestant.normalizer, MeanFaceNormalizer) else "second")
         if started == ["first", "second"]:
             raise KeyboardInterrupt
-        return answerer(name, *arguments)
+        return learn(contestant, train)
 
-    monkeypatch.setattr(pose_grid, "_answerer", interrupted_once)
-    methods = {"first": MeanFaceNormalizer(), "second": RidgeNormalizer()}
+    monkeypatch.setattr(Normalised, "learn", interrupted_once)
+    methods = {"first": MeanFaceNormalizer(known.scheme), "second": RidgeNormalizer()}
     with joblib.parallel_config(backend="sequential"):
         with pytest.raises(KeyboardInterrupt):
             experiments.run_pose_grid(known, TINY, methods)
@@ -85,6 +123,7 @@ def test_an_interrupted_run_goes_on_from_what_it_had_finished(known, monkeypatch
 def test_every_figure_and_table_is_written_with_its_source(tmp_path):
     names = write_figures(tmp_path, TINY)
     assert {f"rudovic-{name}" for name in ("figure-2", "figure-3", "table-1", "table-2", "table-3")} < set(names)
+    assert len(pd.read_csv(tmp_path / "ablation.csv")) == 6 * 3
     assert all((tmp_path / f"{name}.{kind}").stat().st_size > 500 for name in names for kind in ("png", "svg", "csv"))
     assert set(pd.read_csv(tmp_path / "rudovic-table-1.csv")["source"]) == {
         "measured on synthetic faces",

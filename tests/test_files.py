@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import poseinv
-from poseinv import commands
+from poseinv.analysis import commands
 from poseinv.cli import main
 from poseinv.files import private_folder, written_whole
 

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct, WhiteKernel
+from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
 from poseinv.normalize import GaussianProcess, Kernel, MarginalLikelihood
 
@@ -13,9 +15,12 @@ X, Y = X - X.mean(axis=0), Y - Y.mean(axis=0)
 KERNEL = Kernel(signal=1.3, linear=0.4, bias=0.2, noise=0.05, weights=np.array([0.5, 1.0, 0.2, 2.0]))
 
 
-def oracle(noise=KERNEL.noise):
+SMOOTHNESS = {"rbf": np.inf, "matern32": 1.5, "matern52": 2.5}
+
+
+def oracle(noise=KERNEL.noise, profile="rbf"):
     kernel = (
-        ConstantKernel(KERNEL.signal) * RBF(KERNEL.weights**-0.5)
+        ConstantKernel(KERNEL.signal) * Matern(KERNEL.weights**-0.5, nu=SMOOTHNESS[profile])
         + ConstantKernel(KERNEL.linear) * DotProduct(0, "fixed")
         + ConstantKernel(KERNEL.bias)
         + WhiteKernel(noise)
@@ -24,9 +29,10 @@ def oracle(noise=KERNEL.noise):
 
 
 @pytest.mark.parametrize("extra", [0, 0.7])
-def test_mean_and_variance_match_scikit_learn(extra):
-    expected, deviation = oracle(KERNEL.noise + extra).predict(QUERY, return_std=True)
-    mean, variance = GaussianProcess(KERNEL).fit(X, Y).posterior(QUERY, extra)
+@pytest.mark.parametrize("profile", SMOOTHNESS)
+def test_mean_and_variance_match_scikit_learn(profile, extra):
+    expected, deviation = oracle(KERNEL.noise + extra, profile).predict(QUERY, return_std=True)
+    mean, variance = GaussianProcess(replace(KERNEL, profile=profile)).fit(X, Y).posterior(QUERY, extra)
     assert_allclose(mean, expected, rtol=0, atol=1e-8)
     assert_allclose(variance + KERNEL.noise + extra, deviation[:, 0] ** 2, rtol=0, atol=1e-8)
 
@@ -35,10 +41,11 @@ def test_predict_is_the_posterior_mean():
     assert_allclose(GaussianProcess(KERNEL).fit(X, Y).predict(QUERY), oracle().predict(QUERY), rtol=0, atol=1e-8)
 
 
-def test_likelihood_and_gradient_match_scikit_learn():
-    theirs = oracle()
+@pytest.mark.parametrize("profile", SMOOTHNESS)
+def test_likelihood_and_gradient_match_scikit_learn(profile):
+    theirs = oracle(profile=profile)
     expected, slope = theirs.log_marginal_likelihood(theirs.kernel_.theta, eval_gradient=True)
-    likelihood = MarginalLikelihood(X, Y)
+    likelihood = MarginalLikelihood(X, Y, profile)
     likelihood(KERNEL.log() + 1)  # its buffers are reused, so an earlier call must leave no trace
     value, gradient = likelihood(KERNEL.log())
     assert_allclose(value, expected, rtol=0, atol=1e-7)

@@ -1,3 +1,5 @@
+from copy import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,8 +11,10 @@ from sklearn.pipeline import make_pipeline
 
 import poseinv
 from poseinv import experiments
+from poseinv.experiments.missing import WithoutGap
+from poseinv.experiments.study import OUR_CGPR, OUR_GPR, PAPER_CGPR, PAPER_GPR
 from poseinv.landmarks import Scheme, flatten, rmse, to_complex, to_points
-from poseinv.normalize import PDM3DNormalizer, RidgeNormalizer, covariance_intersection
+from poseinv.normalize import GaussianProcess, Kernel, PDM3DNormalizer, RidgeNormalizer, covariance_intersection
 from poseinv.recognition import PosewiseSVM
 
 from .conftest import SMALL_GRID
@@ -53,22 +57,71 @@ def test_methods_rank_as_they_should_at_an_unseen_pose(models, new):
     error = {
         name: -model.score(poseinv.view(new.points, (21, -6)), new.points[..., :2]) for name, model in models.items()
     }
-    assert error["continuous"] < error["CGPR"] < 0.9 * error["GPR"] < error["mean face"] < error["no normalisation"]
+    assert (
+        error["continuous"] < error[OUR_CGPR] < 0.9 * error[PAPER_GPR] < error["mean face"] < error["no normalisation"]
+    )
     assert error["3D-PDM"] < error["2D-PDM"] < error["no normalisation"]
 
 
 def test_default_couplings_are_in_use_and_pruning_them_leaves_gpr(models, new):
-    X, cgpr = poseinv.view(new.points, (15, 15)), models["CGPR"]
+    X, cgpr = poseinv.view(new.points, (15, 15)), models[OUR_CGPR]
     assert len(cgpr.active_couplings()) > 14 * 4
-    assert np.abs(cgpr.predict(X) - models["GPR"].predict(X)).max() > 0.1
+    assert np.abs(cgpr.predict(X) - models[OUR_GPR].predict(X)).max() > 0.1
     try:
-        assert_allclose(cgpr.set_params(c_min=1).predict(X), models["GPR"].predict(X), atol=1e-6)
+        assert_allclose(cgpr.set_params(c_min=1).predict(X), models[OUR_GPR].predict(X), atol=1e-6)
     finally:
         cgpr.set_params(c_min=None)
 
 
+def test_the_papers_rows_use_the_papers_choices(models, new):
+    gpr, cgpr, X = models[PAPER_GPR], models[PAPER_CGPR], poseinv.view(new.points, (21, -6))
+    assert gpr.registration == cgpr.registration == "affine" and not cgpr.active_couplings()
+    assert_allclose(cgpr.predict(X), gpr.predict(X), atol=1e-6)
+
+
+def test_literal_cgpr_is_equations_5_to_10_as_printed(known, new):
+    """Two turned poses, with every quantity worked out again from dense matrices."""
+    pairs = poseinv.synthesize(known.query("intensity in [0, 4]")[:60], [(20, 0), (23, 0)], sigma=0.5)
+    pairs = pairs[np.r_[0:30, 90:120]]  # each pose has other people, so either expert can be the surer
+    kernel = Kernel(signal=4, linear=0.01, bias=0.1, noise=0.2, weights=np.full(78, 1e-3))
+    model = poseinv.CGPRNormalizer(coupling="literal", c_min=0, p_min=1, process=GaussianProcess(kernel))
+    model.fit(pairs.X, pairs.frontal, pairs.pose)
+    views = [model.register(pairs.X[pairs.pose[:, 0] == pan], k) for k, pan in enumerate((20, 23))]
+    targets = np.split(flatten(poseinv.align_similarity(pairs.frontal, model.mean_face_)), [30])
+
+    def process(k, rows, extra=0.0):
+        centre, D = views[k].mean(axis=0), targets[k]
+        K, cross = kernel(views[k] - centre, views[k] - centre), kernel(rows - centre, views[k] - centre)
+        inverse = np.linalg.inv(K + (kernel.noise + extra) * np.eye(len(D)))
+        variance = np.diag(kernel(rows - centre, rows - centre) - cross @ inverse @ cross.T)
+        return cross @ inverse @ (D - D.mean(axis=0)) + D.mean(axis=0), variance, np.trace(K @ inverse)
+
+    X = poseinv.view(new.points, (20, 0), 0.5)
+    X = X[model.pose_weights(X)[:, 0] == 1]
+    rows, sigma2 = model.register(X, 0), np.mean((process(0, views[0])[0] - process(1, views[0])[0]) ** 2)
+    (own, own_variance, own_freedom), (other, other_variance, freedom) = process(0, rows), process(1, rows, sigma2)
+    assert_allclose(
+        [model.couplings_[0].variance, model.couplings_[0].ratio], [sigma2, freedom / own_freedom], rtol=1e-5
+    )
+    assert 0 < (own_variance < other_variance).sum() < len(X)
+    assert_allclose(
+        flatten(model.predict(X)), np.where((own_variance < other_variance)[:, None], own, other), atol=1e-4
+    )
+
+
+def test_interpolation_and_not_coupling_helps_between_the_poses(models, new):
+    def error(name, pose, interpolate):
+        model = copy(models[name]).set_params(interpolate=interpolate)
+        return -model.score(poseinv.view(new.points, pose), new.points[..., :2])
+
+    between, trained = (21, -6), (15, 15)
+    plain = error(OUR_GPR, between, False)
+    assert error(OUR_GPR, between, True) < 0.8 * plain and error(OUR_CGPR, between, False) > 0.9 * plain
+    assert error(OUR_GPR, trained, True) < 1.1 * error(OUR_GPR, trained, False)
+
+
 def test_coupling_recovers_a_missing_expression(cohort):
-    methods = {"GPR": METHODS["GPR"], "CGPR": METHODS["CGPR"], experiments.missing.COMPLETE: METHODS["GPR"]}
+    methods = {OUR_GPR: METHODS[OUR_GPR], OUR_CGPR: METHODS[OUR_CGPR], "complete": WithoutGap(METHODS[OUR_GPR])}
     rows = experiments.run_missing(cohort.select("face39"), methods=methods).query("expression != 'neutral'")
     without, coupled, complete = rows.groupby("method", sort=False)["rmse"].mean()
     assert (without - coupled) / (without - complete) > 0.6
@@ -105,7 +158,7 @@ def test_the_3d_pdm_recovers_a_face_that_it_can_express(pairs):
     assert rmse(model.predict(poseinv.view(solid, (40, -25))), solid[..., :2]).mean() < 0.05
 
 
-@pytest.mark.parametrize("name", ["CGPR", "continuous", "3D-PDM"])
+@pytest.mark.parametrize("name", [OUR_CGPR, "continuous", "3D-PDM"])
 def test_any_poses_unequal_rows_and_a_scheme_of_ones_own(name, known, new):
     pairs = poseinv.synthesize(known.query("intensity in [0, 4]"), [(-40, 0), (40, 0)], sigma=0.5)[np.arange(300)]
     model = clone(METHODS[name]).set_params(scheme=Scheme("mine", 39, known.scheme.eye_corners))

@@ -3,11 +3,15 @@ import re
 import subprocess
 import sys
 import tomllib
+from base64 import b64decode
+from io import BytesIO
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 import yaml
+from PIL import Image
 
 import poseinv
 
@@ -17,14 +21,14 @@ ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = [
-    {"files", "parallel", "gaussians", "landmarks"},
+    {"files", "parallel", "gaussians", "landmarks", "estimators", "export"},
     {"errors"},
-    {"data", "normalize", "expression", "storage"},
-    {"readers"},
-    {"video", "recognition"},
-    {"experiments", "analysis"},
+    {"data", "normalize", "expression", "detect"},
+    {"readers", "recognition"},
+    {"video", "migrations"},
+    {"experiments", "storage"},
     {"plots"},
-    {"widgets", "commands"},
+    {"widgets", "analysis"},
     {"cli"},
     {"__main__", "__init__"},
 ]
@@ -45,7 +49,10 @@ def test_imports_run_one_way():
         parts = path.relative_to(ROOT / "poseinv").with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                assert level[(node.module or node.names[0].name).split(".")[0]] < level[parts[0]], (path, node.module)
+                for name in [node.module] if node.module else [alias.name for alias in node.names]:
+                    assert level[name.split(".")[0]] < level[parts[0]], (path, name)
+            if isinstance(node, ast.Name) and node.id == "import_module":  # which could get round the check above
+                assert parts == ("errors",)
 
 
 def test_public_names_resolve_and_help_loads_no_numpy():
@@ -55,12 +62,17 @@ def test_public_names_resolve_and_help_loads_no_numpy():
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_is_small_illustrated_and_teaches(path):
-    text, notebook = path.read_text(encoding="utf-8"), nbformat.read(path, as_version=4)
-    assert path.stat().st_size < 1e6 and "image/png" in text and "jupyter.widget" not in text and str(ROOT) not in text
-    assert (
-        "You will learn" in notebook.cells[0].source and "minutes" in notebook.cells[0].source and "<details>" in text
-    )
+def test_a_committed_notebook_was_run_whole_and_reads_without_a_kernel(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    outputs = [output for cell in code for output in cell.outputs]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
+    assert {kind for output in outputs for kind in output.get("data", {})} <= {"text/plain", "text/html", "image/png"}
+    pictures = [b64decode(output.data["image/png"]) for output in outputs if "image/png" in output.get("data", {})]
+    assert pictures and all(np.asarray(Image.open(BytesIO(picture))).std() > 5 for picture in pictures)
+    assert path.stat().st_size < 1e6 and "widgets" not in notebook.metadata and str(ROOT) not in str(outputs)
 
 
 def test_the_exported_course_links_up(tmp_path):

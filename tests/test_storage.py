@@ -1,18 +1,24 @@
 import json
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 import poseinv
 from poseinv import experiments, storage
 from poseinv.cli import main
-from poseinv.normalize import GaussianProcess
+from poseinv.landmarks import IBUG68
+from poseinv.normalize import GaussianProcess, Normalizer
 from poseinv.recognition import PosewiseSVM
 
-VERSION_1 = Path(__file__).with_name("version_1.npz")  # written once, by `every_kind_of_model`; never regenerate it
+from .conftest import save
+
+VERSION_1 = Path(__file__).with_name("version_1.npz")  # written by release 0.1.0; never regenerate it
 
 
 def answers(models, X):
@@ -24,10 +30,10 @@ def answers(models, X):
         + models["spline classifier"].transition_[0],
         "recognizer": models["recognizer"].predict_proba(X),
         "pose-wise": models["pose-wise"].predict(X) == "happy",
-        "analysis": models["analysis"].classifier.predict_proba(
-            models["analysis"].normalizer.predict(X) - models["analysis"].neutral / 2
+        "analysis": models["analysis"].classifier_.predict_proba(
+            models["analysis"].normalizer_.predict(X) - models["analysis"].neutral_ / 2
         ),
-    } | {name: models[name].predict(X) for name in experiments.standard_methods()}
+    } | {name: models[name].predict(X) for name, model in models.items() if isinstance(model, Normalizer)}
 
 
 def every_kind_of_model():
@@ -38,13 +44,13 @@ def every_kind_of_model():
     )
     pairs = poseinv.synthesize(faces, [(-30, 0), (0, 0), (15, 0), (30, 0)])
     methods, labels = experiments.standard_methods("tps10"), pairs.views.label("expression")
-    methods["GPR"].set_params(registration="affine", process=GaussianProcess(max_exact=8, n_inducing=8))
+    methods["GPR (paper)"].set_params(process=GaussianProcess("matern32", max_exact=8, n_inducing=8))
     models = {name: experiments.fit_pairs(method, pairs) for name, method in methods.items()}
     recognizer = poseinv.ExpressionRecognizer(methods["continuous"]).fit(pairs.X, labels, pairs.frontal, pairs.pose)
     spline = poseinv.ThinPlateSpline(pairs.frontal[0])
     models |= {
         "recognizer": recognizer,
-        "analysis": poseinv.AnalysisModel(recognizer.normalizer_, recognizer.classifier_, pairs.frontal[0]),
+        "analysis": poseinv.ExpressionRecognizer(FrozenEstimator(recognizer.normalizer_)).fit(pairs.X, labels),
         "pose-wise": PosewiseSVM("tps10").fit(pairs.X, labels, pairs.pose),
         "spline": spline,
         "spline classifier": poseinv.SplineClassifier().fit(spline.describe(pairs.frontal), labels),
@@ -54,20 +60,37 @@ def every_kind_of_model():
 
 
 def assert_answers_hold(stored):
-    for name, answer in answers(stored["models"], stored["X"]).items():
-        assert_allclose(answer, stored["answers"][name], rtol=1e-5, atol=1e-5, err_msg=name)
+    now = answers(stored["models"], stored["X"])
+    for name, answer in stored["answers"].items():
+        assert_allclose(now[name], answer, rtol=1e-5, atol=1e-5, err_msg=name)
 
 
-def test_every_kind_of_model_survives_saving(tmp_path):
+def test_every_storable_class_survives_a_round_trip(tmp_path):
     poseinv.save(every_kind_of_model(), tmp_path / "models")
     assert_answers_hold(poseinv.load(tmp_path / "models"))
+    with ZipFile(tmp_path / "models") as archive:
+        assert set(re.findall(r'"class": "(\w+)"', archive.read("model.json").decode())) == set(storage.CLASSES)
 
 
-def test_a_version_1_file_opens_and_covers_every_class():
-    assert_answers_hold(poseinv.load(VERSION_1))
+def test_a_version_1_file_gives_its_old_answers_also_after_being_saved_again(tmp_path):
     with ZipFile(VERSION_1) as archive:
-        document = archive.read("model.json").decode()
-    assert json.loads(document)["version"] == 1 and all(f'"class": "{name}"' in document for name in storage._MODULES)
+        assert json.loads(archive.read("model.json"))["version"] == 1
+    stored = poseinv.load(VERSION_1)
+    assert_answers_hold(stored)
+    poseinv.save(stored, tmp_path / "again")
+    assert_answers_hold(poseinv.load(tmp_path / "again"))
+    assert all(clone(model).get_params() for model in stored["models"].values() if hasattr(model, "get_params"))
+
+
+@pytest.mark.parametrize("name", ["recognizer", "analysis"])
+def test_a_version_1_recogniser_runs_in_analyze(name, pixels, in_tmp_path):
+    model = poseinv.load(VERSION_1)["models"][name]
+    table = poseinv.analyze(save(pixels), model=model)
+    ok = (table["status"] == "ok").to_numpy()
+    assert (
+        ok.any()
+        and table["expression"][ok].tolist() == model.predict(IBUG68.take(pixels[ok] * [1, -1], "tps10")).tolist()
+    )
 
 
 def write(path, version, model, **arrays):
@@ -77,7 +100,7 @@ def write(path, version, model, **arrays):
 
 
 def test_a_newer_file_gets_one_line(tmp_path, capsys):
-    write(tmp_path / "new.npz", 2, {"class": "NotYetInvented"})
+    write(tmp_path / "new.npz", storage.FORMAT_VERSION + 1, {"class": "NotYetInvented"})
     assert main(["analyze", "in.csv", "-o", str(tmp_path / "out.csv"), "--model", str(tmp_path / "new.npz")]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "new.npz" in line and "newer release" in line and "upgrade" in line

@@ -7,7 +7,9 @@ from PIL import Image
 from scipy import ndimage
 
 import poseinv
+from poseinv.detect import Detection, FaceFollower, Square
 from poseinv.experiments.splines import describe_clips
+from poseinv.landmarks import SCHEMES
 from poseinv.video.clips import make_clip
 from poseinv.video.patches import SmoothPicture, correlations
 from poseinv.video.stream import ExpressionStream
@@ -92,3 +94,19 @@ def test_the_detector_starts_and_restarts_the_tracker(filmed, detector):
     seen = list(stream.run([0 * frame, frame, 0 * frame, np.roll(frame, 70, axis=1)]))
     assert [one.status for one in seen] == ["no_face", "ok", "lost", "ok"] and stream.restarts == 1
     assert np.linalg.norm(seen[3].points - truth - [70, 0], axis=1).mean() < 5
+
+
+def test_any_detector_can_start_the_tracker_and_be_followed(filmed):
+    frame, ten = filmed[0][0], filmed[1][0]
+    face = Detection(SCHEMES["tps10"].widen(ten), Square(complex(*ten.mean(axis=0)), 100))
+
+    class Marked:
+        def detect(self, image, known=(), where=None):
+            return [] if known else [face]
+
+        def follow(self, image, square):
+            return face
+
+    assert_allclose(ExpressionStream(detector=Marked()).update(frame).points, ten)
+    follower = FaceFollower(Marked())
+    assert [list(follower.update(frame)) for _ in range(6)] == [[0]] * 6

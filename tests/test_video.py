@@ -14,12 +14,12 @@ from PIL import Image
 
 import poseinv
 from poseinv.cli import main
-from poseinv.video import detector as detector_module
+from poseinv.detect import MeshDetector
+from poseinv.detect import mesh as detector_module
+from poseinv.detect.weights import weight_files
 from poseinv.video.decode import Frame
-from poseinv.video.detector import Detector
 from poseinv.video.encode import write_frames, write_video
 from poseinv.video.frames import Footage
-from poseinv.video.weights import weight_files
 
 from .conftest import PORTRAIT
 from .footage import encode, save_photo
@@ -223,4 +223,4 @@ def test_altered_weights_are_refused(detector, tmp_path, monkeypatch):
         (tmp_path / path.name).write_bytes(path.read_bytes() + b"\0")
     monkeypatch.setenv("POSEINV_WEIGHTS", str(tmp_path))
     with pytest.raises(OSError, match="altered"):
-        Detector()
+        MeshDetector()

@@ -8,8 +8,10 @@ import pytest
 
 import poseinv
 from poseinv import experiments, widgets
+from poseinv.experiments.contestants import fit_recognizer
 from poseinv.experiments.splines import describe_clips
 from poseinv.landmarks import IBUG68
+from poseinv.normalize import NoNormalizer
 from poseinv.video.clips import make_clip
 from poseinv.video.stream import ExpressionStream
 
@@ -42,11 +44,11 @@ def explorers(pairs, known, new):
     return {
         "tour": widgets.tour(recognizer),
         "head": widgets.head(),
-        "manifold": widgets.manifold(models["GPR"].manifold_, pairs, new),
+        "manifold": widgets.manifold(models["GPR (ours)"].manifold_, pairs, new),
         "normalisers": widgets.normalisers(models, new),
         "hiding": widgets.normalisers({"continuous": models["continuous"]}, new, hiding=True),
-        "couplings": widgets.couplings({"blend": models["CGPR"]}),
-        "confusion": widgets.confusion(models, recognizer.classifier_, new),
+        "couplings": widgets.couplings({"blend": models["CGPR (ours)"]}),
+        "confusion": widgets.confusion({"ours": recognizer, "none": fit_recognizer(NoNormalizer(), pairs)}, new),
         "missing": widgets.missing(known.query("subject < 8"), new),
         "warp_grid": widgets.warp_grid(new),
         "ho_kashyap": widgets.ho_kashyap(

@@ -1,72 +1,68 @@
-"""The first, heavy pass: read one source, and take the pose out of every face."""
+"""The first, heavy pass: take the pose out of every face, and give it a status."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ..landmarks import IBUG68, Faces
-from ..normalize import OK, ContinuousNormalizer
-from ..readers import NOT_AVAILABLE, ROW_COLUMNS
+from ..landmarks import IBUG68, Faces, status
+from ..normalize import GPRNormalizer, Inference, normalise
+from ..normalize.continuous import is_out_of_range
+from ..readers import ROW_COLUMNS, rename_clashes
+from .columns import INFERRED_COLUMNS, is_ok
+from .model import Model
 
-POSE_COLUMNS = ("pan_deg", "tilt_deg", "roll_deg")
-QUALITY_COLUMNS = ("uncertainty_mm", "noise_mm", "points_ignored")
+
+def frontalise(faces: Faces, model: Model) -> Faces:
+    """The faces in the model's scheme, with their `frontal` points, and `INFERRED_COLUMNS` among their labels.
+
+    Points that the file's scheme lacks count as hidden.
+    """
+    everything = faces.widen().points
+    seen, found = IBUG68.take(everything, model.scheme), model.judge.infer(IBUG68.take(everything, model.judge.scheme_))
+    if model.normalizer is model.judge:
+        frontal, uncertainty, verdict = found.frontal, found.uncertainty, found.status
+        n_ignored = found.ignored.sum(axis=1)
+    else:
+        frontal, uncertainty, verdict = _normalise_whole_faces(model, seen, found)
+        n_ignored = np.zeros(len(faces))
+    inferred = np.column_stack([found.pose, found.roll, uncertainty, found.noise, n_ignored])
+
+    own = faces.labels.drop(columns=list(ROW_COLUMNS))
+    labels = [
+        faces.labels[list(ROW_COLUMNS)].assign(status=np.where(is_ok(faces), verdict, faces.labels["status"])),
+        pd.DataFrame(inferred, columns=INFERRED_COLUMNS),
+        own.set_axis(rename_clashes(own, INFERRED_COLUMNS), axis=1),
+    ]
+    return _without_doubtful_numbers(Faces(seen, pd.concat(labels, axis=1), model.scheme, frontal))
 
 
-class Part(NamedTuple):
-    """A chunk of rows. `frontal` (n, L, 2) is NaN wherever the status is not "ok"."""
-
-    table: pd.DataFrame  # ROW_COLUMNS, POSE_COLUMNS and QUALITY_COLUMNS
-    own: pd.DataFrame  # the user's columns
-    frontal: np.ndarray
-    seen: np.ndarray  # (n, L, 2): the input, in pixels with y up
-
-    @property
-    def ok(self) -> np.ndarray:
-        return (self.table["status"] == OK).to_numpy()
-
-    @staticmethod
-    def concat(parts: list["Part"]) -> "Part":
-        tables, own, frontal, seen = zip(*parts)
-        return Part(
-            pd.concat(tables, ignore_index=True),
-            pd.concat(own, ignore_index=True),
-            np.concatenate(frontal),
-            np.concatenate(seen),
+def _normalise_whole_faces(
+    model: Model, seen: np.ndarray, found: Inference
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Frontal faces, uncertainty and status, for a normaliser that can neither fill points in nor judge a face."""
+    verdict = found.status.copy()
+    verdict[(verdict == status.OK) & np.isnan(seen).any(axis=(1, 2))] = status.TOO_FEW_POINTS
+    if isinstance(model.normalizer, GPRNormalizer):
+        verdict[(verdict == status.OK) & is_out_of_range(found.pose, model.normalizer.poses_)] = (
+            status.POSE_OUT_OF_RANGE
         )
-
-    def refusing(self, rows: np.ndarray, status: str) -> "Part":
-        """The same chunk, with `status` and no numbers in the masked `rows`."""
-        table = self.table.copy()
-        table.loc[rows, "status"], table.loc[rows, [*POSE_COLUMNS, *QUALITY_COLUMNS]] = status, np.nan
-        return self._replace(table=table, frontal=np.where(rows[:, None, None], np.nan, self.frontal))
-
-    def column(self, name: str) -> pd.Series:
-        """One of the user's columns in any letter case, or else one of ours."""
-        for table in self.own, self.table:
-            for candidate in name, f"input_{name}":
-                for column in sorted(table, key=lambda column: column != candidate):
-                    if column.lower() == candidate.lower():
-                        return table[column]
-        source = self.table["source"].iloc[0]
-        raise ValueError(f"{source}: it has no column {name!r}; add one, or name one of {[*self.own, 'source']}.")
-
-    def names(self, column: str) -> pd.Series:
-        """A column of names or labels in lower case, as people mix the cases, with "" where there is none."""
-        folded = self.column(column).astype("string").fillna("").str.strip().str.casefold()
-        return folded.mask(folded.isin(NOT_AVAILABLE), "")
+    frontal, uncertainty, usable = np.full(seen.shape, np.nan), np.zeros(len(seen)), verdict == status.OK
+    if usable.any():
+        frontal[usable], uncertainty[usable] = normalise(model.normalizer, seen[usable])
+    return frontal, np.where(uncertainty > 0, uncertainty, np.nan), verdict
 
 
-def frontalise(faces: Faces, normalizer: ContinuousNormalizer) -> Part:
-    """Normalise one chunk. Points that the file's scheme lacks count as hidden."""
-    seen = IBUG68.take(faces.widen().points, normalizer.scheme_)
-    found = normalizer.infer(seen)
-    status = np.where(faces.labels["status"] == OK, found.status, faces.labels["status"])
-    numbers = np.column_stack([found.pose, found.roll, found.uncertainty, found.noise, found.ignored.sum(axis=1)])
-    numbers[status != OK] = found.frontal[status != OK] = np.nan
-    table = (
-        faces.labels[list(ROW_COLUMNS)]
-        .assign(status=status)
-        .join(pd.DataFrame(numbers, columns=[*POSE_COLUMNS, *QUALITY_COLUMNS]))
-    )
-    return Part(table, faces.labels.drop(columns=list(ROW_COLUMNS)), found.frontal, seen.astype(np.float32))
+def refuse(faces: Faces, rows: np.ndarray, reason: str) -> Faces:
+    """The same faces, with the status `reason` and no numbers in the masked `rows`."""
+    labels = faces.labels.assign(status=np.where(rows, reason, faces.labels["status"]))
+    return _without_doubtful_numbers(replace(faces, labels=labels))
+
+
+def _without_doubtful_numbers(faces: Faces) -> Faces:
+    doubtful = ~is_ok(faces)
+    if not doubtful.any():
+        return faces
+    labels = faces.labels.copy()
+    labels.loc[doubtful, list(INFERRED_COLUMNS)] = np.nan
+    return replace(faces, labels=labels, frontal=np.where(doubtful[:, None, None], np.nan, faces.normalised()))

@@ -7,17 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from ..detect import FaceFollower, shared_detector
 from ..errors import blame
 from ..files import PathLike, as_path, printable
 from ..landmarks import Faces
-from ..readers import FOOTAGE, OK, Kind, Options, is_own_output, kind_of, list_folder, make_faces, read_chunks
-from ..video.detector import shared_detector
-from ..video.follow import FaceFollower
+from ..landmarks.status import DAMAGED_FRAME, OK
+from ..readers import FOOTAGE, Kind, Options, is_own_output, kind_of, list_folder, make_faces, read_chunks
 from ..video.frames import Footage
 
 Source = Path | int
 Inputs = PathLike | int | Iterable[PathLike | int]
-DAMAGED = "damaged_frame"
 _FRAMES = 512  # a chunk of video
 
 
@@ -84,7 +83,7 @@ def _detect(source: Source) -> Iterator[Faces]:
 
     try:
         for number, frame in enumerate(Footage(source)):
-            found, status = ({}, DAMAGED) if frame.damaged else (follower.update(frame.image), OK)
+            found, status = ({}, DAMAGED_FRAME) if frame.damaged else (follower.update(frame.image), OK)
             rows += [(points, number, face_id, frame.time, status) for face_id, points in (found or nobody).items()]
             if (number + 1) % _FRAMES == 0:
                 yield from flush()

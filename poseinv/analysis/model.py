@@ -1,58 +1,59 @@
-"""The bundle of fitted parts that `analyze` runs."""
+"""The model that `analyze` runs: the default one, or the user's."""
 
 import os
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..expression import FrontalSVM
-from ..normalize import ContinuousNormalizer
+from ..data import make_cohort, synthesize
+from ..expression import ThinPlateSpline
+from ..landmarks import IBUG68, SCHEMES, Scheme
+from ..normalize import ContinuousNormalizer, Normalizer
 from ..recognition import ExpressionRecognizer
 from ..storage import load
 
 DEFAULT_MODEL_FILE = Path(__file__).with_name("default_model.npz")
 
 
-@dataclass(frozen=True, eq=False)
-class AnalysisModel:
-    """A `normalizer`, a `classifier` of its output, and the average `neutral` face (L, 2).
-
-    `relative_classifier` is for faces measured against the person's own neutral one; see `relative_to`.
-    """
-
-    normalizer: ContinuousNormalizer
-    classifier: FrontalSVM
-    neutral: np.ndarray
-    relative_classifier: FrontalSVM | None = None
-
-
-def relative_to(frontal: np.ndarray, own_neutral: np.ndarray, average_neutral: np.ndarray) -> np.ndarray:
-    """Each person's expression, worn by the average face."""
-    return frontal - own_neutral + average_neutral
-
-
 @cache
-def default_model() -> AnalysisModel:
+def default_model() -> ExpressionRecognizer:
     """The model that ships with the package: `inner51`, seven expressions, trained on synthetic faces only."""
     return load(DEFAULT_MODEL_FILE)
 
 
-def as_model(model: Any) -> AnalysisModel:
-    """None, a saved model's path or a fitted model, as an `AnalysisModel`."""
-    if model is None:
-        return default_model()
-    name = f"{model}: it" if isinstance(model, str | os.PathLike) else "model"
-    found = load(model) if isinstance(model, str | os.PathLike) else model
-    if isinstance(found, ExpressionRecognizer) and isinstance(
-        getattr(found, "normalizer_", None), ContinuousNormalizer
-    ):
-        found = AnalysisModel(found.normalizer_, found.classifier_, found.normalizer_.mean_face_)
-    if not isinstance(found, AnalysisModel):
-        raise ValueError(
-            f"{name} is a {type(found).__name__}, which cannot give each face a status and a label; use a model "
-            "from poseinv train, or a fitted ExpressionRecognizer with a ContinuousNormalizer."
-        )
-    return found
+class Model:
+    """What the user gave as the model: None, a fitted recogniser, a fitted normaliser alone, or a file of either."""
+
+    def __init__(self, given: Any) -> None:
+        is_file = isinstance(given, str | os.PathLike)
+        found = default_model() if given is None else load(given) if is_file else given
+        if not (isinstance(found, ExpressionRecognizer | Normalizer) and hasattr(found, "scheme_")):
+            raise ValueError(
+                f"{f'{given}: it' if is_file else 'model'} is a {type(found).__name__} that cannot normalise faces; "
+                "give a model from poseinv train, or a recogniser or normaliser that has been fitted."
+            )
+        self.scheme: Scheme = found.scheme_
+        if not self.scheme.ibug:
+            raise ValueError(f"The model's scheme {self.scheme.name!r} has no iBUG indices; make it with ibug_subset.")
+        self.recognizer = found if isinstance(found, ExpressionRecognizer) else None
+        self.normalizer: Any = self.recognizer.normalizer_ if self.recognizer else found
+
+    @cached_property
+    def judge(self) -> ContinuousNormalizer:
+        """What gives each face its pose and status. Only a continuous normaliser can, so another borrows one."""
+        if isinstance(self.normalizer, ContinuousNormalizer):
+            return self.normalizer
+        default = default_model().normalizer_
+        if len(set(self.scheme.ibug) & set(default.scheme_.ibug)) >= default.min_points():
+            return default
+        pairs = synthesize(make_cohort(20).select(self.scheme))
+        return ContinuousNormalizer(self.scheme, smooth=1.5, rough=1).fit(pairs.X, pairs.frontal, pairs.pose)
+
+    def spline(self) -> ThinPlateSpline | None:
+        """The spline from the average neutral face, if the model knows that face and has the spline's points."""
+        if self.recognizer is None:
+            return None
+        ten = IBUG68.take(self.scheme.widen(self.recognizer.neutral_), SCHEMES["tps10"])
+        return ThinPlateSpline(ten) if np.isfinite(ten).all() else None

@@ -8,11 +8,13 @@ import pandas as pd
 
 from ..errors import blame
 from ..files import PathLike, as_path
-from ..normalize import ContinuousNormalizer
+from ..landmarks import Faces
 from ..readers import Options
-from .frontalise import Part, frontalise
+from .columns import is_ok, text_in, varying_columns
+from .frontalise import frontalise
 from .inputs import faces_in
-from .people import people, person_columns, varying_columns
+from .model import Model
+from .people import people, person_columns
 
 FIRST = "first"
 
@@ -24,9 +26,7 @@ class NeutralFaces:
     neutral faces. A person is a value of the `person` column; without one, see `people`.
     """
 
-    def __init__(
-        self, neutral: PathLike, person: str | None, normalizer: ContinuousNormalizer, options: Options
-    ) -> None:
+    def __init__(self, neutral: PathLike, person: str | None, model: Model, options: Options) -> None:
         self._rule, self._person = str(neutral), person
         self._sums: dict[Hashable, tuple[np.ndarray, int]] = {}
         is_file = self._rule != FIRST and ("=" not in self._rule or as_path(neutral).exists())
@@ -34,46 +34,46 @@ class NeutralFaces:
         self._column, _, self._value = self._rule.partition("=")
         if self.file:
             with blame(self.file):
-                part = Part.concat([frontalise(faces, normalizer) for faces in faces_in(self.file, options)])
-                if not part.ok.any():
+                faces = Faces.concat([frontalise(chunk, model) for chunk in faces_in(self.file, options)])
+                if not is_ok(faces).any():
                     raise ValueError("it has no usable face; give a clear, near-frontal neutral one.")
-                if person is None and len({who for who, ok in zip(people(part, None), part.ok) if ok}) > 1:
+                if person is None and len({who for who, ok in zip(people(faces, None), is_ok(faces)) if ok}) > 1:
                     raise ValueError(
                         "it shows several people; give a reference with one, or say who is who with --person."
                     )
-            self._add(part, part.ok)
+            self._add(faces, is_ok(faces))
 
-    def check(self, part: Part, is_stills: bool) -> None:
+    def check(self, faces: Faces, is_stills: bool) -> None:
         """Refuse rows that may be of several people, when nothing says which."""
         if self._person is not None:
             return
         if self.file:
-            if several := set(person_columns(part)) & set(varying_columns(part)):
+            if several := set(person_columns(faces)) & set(varying_columns(faces)):
                 raise ValueError(f"it has several people, and one neutral face; give --person {min(several)}.")
             return
-        unexplained = [name for name in varying_columns(part) if name.casefold() != self._column.casefold()]
-        in_order = pd.DataFrame({"who": people(part, None), "frame": part.table["frame"]})[part.ok].astype(str)
-        shares_frames = (in_order == in_order.shift()).all(axis=1).any() and part.table["frame"].notna().all()
+        unexplained = [name for name in varying_columns(faces) if name.casefold() != self._column.casefold()]
+        in_order = pd.DataFrame({"who": people(faces, None), "frame": faces.labels["frame"]})[is_ok(faces)].astype(str)
+        shares_frames = (in_order == in_order.shift()).all(axis=1).any() and faces.labels["frame"].notna().all()
         if shares_frames or (
-            is_stills and unexplained and not person_columns(part) and part.table["face_id"].nunique() < 2
+            is_stills and unexplained and not person_columns(faces) and faces.labels["face_id"].nunique() < 2
         ):
             raise ValueError(
                 "its rows may be of several people, whom --neutral would mix; name the column that says who is who "
                 "with --person, or give --person source if they are all of one person."
             )
 
-    def learn(self, parts: Iterable[Part]) -> None:
+    def learn(self, chunks: Iterable[Faces]) -> None:
         """Find the neutral rows among the inputs themselves, unless a file gave them."""
         if self._rule == FIRST:
-            self._learn_first(parts)
+            self._learn_first(chunks)
         elif not self.file:
-            self._learn_matching(parts)
+            self._learn_matching(chunks)
 
-    def _learn_first(self, parts: Iterable[Part]) -> None:
+    def _learn_first(self, chunks: Iterable[Faces]) -> None:
         rows = Counter[Hashable]()
-        for part in parts:
-            self._add(part, part.ok)
-            rows.update(who for who, ok in zip(self._people(part), part.ok) if ok)
+        for faces in chunks:
+            self._add(faces, is_ok(faces))
+            rows.update(who for who, ok in zip(self._people(faces), is_ok(faces)) if ok)
         # A person's only picture would be measured against itself, and always be neutral.
         self._sums = {who: total for who, total in self._sums.items() if rows[who] > 1}
         if rows and not self._sums:
@@ -82,13 +82,15 @@ class NeutralFaces:
                 "neutral photo with --neutral FILE, name the people with --person, or leave --neutral out."
             )
 
-    def _learn_matching(self, parts: Iterable[Part]) -> None:
+    def _learn_matching(self, chunks: Iterable[Faces]) -> None:
         values: set[str] = set()
-        for part in parts:
-            names, wanted = part.column(self._column).astype("string").fillna(""), self._value.strip().casefold()
+        for faces in chunks:
+            names, wanted = text_in(faces, self._column), self._value.strip().casefold()
             values |= set(names.unique()[:8])
             as_number = pd.to_numeric(names, errors="coerce") == pd.to_numeric(wanted, errors="coerce")  # 0 and 0.0
-            self._add(part, part.ok & ((names.str.casefold() == wanted) | as_number.fillna(False)).to_numpy(dtype=bool))
+            self._add(
+                faces, is_ok(faces) & ((names.str.casefold() == wanted) | as_number.fillna(False)).to_numpy(dtype=bool)
+            )
         if values and not self._sums:
             raise ValueError(
                 f"--neutral {self._rule} matches no usable row; give a value such as {sorted(values)[:8]}."
@@ -99,18 +101,18 @@ class NeutralFaces:
         n_people, n_rows = len(self._sums), sum(count for _, count in self._sums.values())
         return f"{n_rows} row(s), taken to be of {n_people} {'person' if n_people == 1 else 'people'}"
 
-    def _people(self, part: Part) -> list[Hashable]:
-        return [None] * len(part.table) if self.file and self._person is None else people(part, self._person)
+    def _people(self, faces: Faces) -> list[Hashable]:
+        return [None] * len(faces) if self.file and self._person is None else people(faces, self._person)
 
-    def _add(self, part: Part, rows: np.ndarray) -> None:
-        who = self._people(part)
+    def _add(self, faces: Faces, rows: np.ndarray) -> None:
+        who = self._people(faces)
         for row in np.flatnonzero(rows):
             total, count = self._sums.get(who[row], (np.zeros(1), 0))
             if who[row] != "" and not (count and self._rule == FIRST):
-                self._sums[who[row]] = total + part.frontal[row], count + 1
+                self._sums[who[row]] = total + faces.normalised()[row], count + 1
 
-    def of(self, part: Part) -> np.ndarray:
+    def of(self, faces: Faces) -> np.ndarray:
         """For each row, its person's neutral face (n, L, 2), or NaN if they have none."""
-        who, unknown = self._people(part), (np.full(part.frontal.shape[1:], np.nan), 1)
+        who, unknown = self._people(faces), (np.full(faces.normalised().shape[1:], np.nan), 1)
         means = {person: np.divide(*self._sums.get(person, unknown)) for person in set(who)}
         return np.array([means[person] for person in who])

@@ -4,26 +4,27 @@ import pickle
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
+from ..detect import shared_detector
 from ..errors import blame
 from ..files import PathLike
-from ..normalize import OK, ContinuousNormalizer
-from ..normalize.continuous import UPSIDE_DOWN
+from ..landmarks import Faces
+from ..landmarks.status import NO_NEUTRAL_REFERENCE, OK, UPSIDE_DOWN
 from ..parallel import run_all
 from ..readers import CHUNK, FOOTAGE, NO_CLOCK, Kind, Options
-from ..video.detector import shared_detector
+from .columns import is_ok, own_columns, varying_columns
 from .describe import describe
-from .frontalise import Part, frontalise
+from .frontalise import frontalise, refuse
 from .inputs import Batch, Inputs, Source, expand, faces_in, kind, name_of
-from .model import as_model
+from .model import Model
 from .neutral import NeutralFaces
-from .people import varying_columns
 from .smoothing import MAX_SMOOTHING, smooth
 
 _WORTH_WORKERS = 30e6  # bytes of tables, or a tenth as many of footage, that repay starting other processes
@@ -33,28 +34,28 @@ _WORTH_WORKERS = 30e6  # bytes of tables, or a tenth as many of footage, that re
 class Settings:
     """What the first pass does with every source."""
 
-    normalizer: ContinuousNormalizer
+    model: Model
     options: Options
     window: int
     person: str | None
     neutral: NeutralFaces | None
 
-    def check(self, part: Part, has_clock: bool) -> None:
+    def check(self, faces: Faces, has_clock: bool) -> None:
         """Refuse a table that the options would give wrong answers for."""
-        if self.window > 1 and not has_clock and (varying := varying_columns(part)):
+        if self.window > 1 and not has_clock and (varying := varying_columns(faces)):
             raise ValueError(
                 f"its rows look like separate pictures, which --smooth would mix: {varying[0]!r} varies, and there "
                 "is no frame or time column; add one if it is a recording, or leave --smooth out."
             )
         if self.neutral:
-            self.neutral.check(part, is_stills=not has_clock)
+            self.neutral.check(faces, is_stills=not has_clock)
 
 
 @dataclass
 class Outcome:
-    """What the first pass made of one source. Its `parts` are in memory, or in files to keep memory flat."""
+    """What the first pass made of one source. Its `chunks` are in memory, or in files to keep memory flat."""
 
-    parts: list[Part | Path] = field(default_factory=list)
+    chunks: list[Faces | Path] = field(default_factory=list)
     own_columns: dict[str, None] = field(default_factory=dict)  # an ordered set
     n_rows: int = 0
     has_text_ids: bool = False
@@ -66,14 +67,14 @@ def first_pass(source: Source, settings: Settings, spool: Path | None, progress:
     """Frontalise one source. A failure is returned, not raised, so that the batch goes on."""
     outcome, statuses = Outcome(), Counter[str]()
 
-    def parts() -> Iterator[Part]:
+    def chunks() -> Iterator[Faces]:
         try:
             with blame(name_of(source)):
-                for faces in faces_in(source, settings.options):
-                    part = frontalise(faces, settings.normalizer)
-                    settings.check(part, has_clock=not faces.labels.attrs.get(NO_CLOCK))
-                    statuses.update(part.table["status"].tolist())
-                    yield part
+                for seen in faces_in(source, settings.options):
+                    faces = frontalise(seen, settings.model)
+                    settings.check(faces, has_clock=not seen.labels.attrs.get(NO_CLOCK))
+                    statuses.update(faces.labels["status"].tolist())
+                    yield faces
                 if statuses[UPSIDE_DOWN] and not statuses[OK] and kind(source) not in FOOTAGE:
                     remedy = "leave out" if settings.options.y_up else "if its y axis points up, give"
                     raise ValueError(f"its faces are all upside down; {remedy} --y-up (y_up=True in Python).")
@@ -81,17 +82,17 @@ def first_pass(source: Source, settings: Settings, spool: Path | None, progress:
             outcome.error = error
 
     with tqdm(desc=name_of(source)[-40:], unit=" rows", leave=False, disable=not progress) as bar:
-        for part in smooth(parts(), settings.window, settings.person) if settings.window > 1 else parts():
-            outcome.own_columns |= dict.fromkeys(part.own)
-            outcome.n_rows += len(part.table)
-            outcome.has_text_ids |= part.table["face_id"].dtype != "Int64"
-            outcome.has_sequence |= part.table["frame"].nunique() > 1
+        for faces in smooth(chunks(), settings.window, settings.person) if settings.window > 1 else chunks():
+            outcome.own_columns |= dict.fromkeys(own_columns(faces))
+            outcome.n_rows += len(faces)
+            outcome.has_text_ids |= faces.labels["face_id"].dtype != "Int64"
+            outcome.has_sequence |= faces.labels["frame"].nunique() > 1
             if spool is None:
-                outcome.parts.append(part)
+                outcome.chunks.append(faces)
             else:  # pickled, as only this run can reach the folder
-                outcome.parts.append(stored := spool.with_suffix(f".{len(outcome.parts)}"))
-                stored.write_bytes(pickle.dumps(part))
-            bar.update(len(part.table))
+                outcome.chunks.append(stored := spool.with_suffix(f".{len(outcome.chunks)}"))
+                stored.write_bytes(pickle.dumps(faces))
+            bar.update(len(faces))
     # A video's undamaged frames are sound; rows from a table that proved unreadable may not be.
     return Outcome(error=outcome.error) if outcome.error and kind(source) is not Kind.VIDEO else outcome
 
@@ -116,20 +117,23 @@ class Analysis:
     ) -> None:
         if not 1 <= smooth <= MAX_SMOOTHING:
             raise ValueError(f"smooth is {smooth}; give a number of frames from 1 to {MAX_SMOOTHING}.")
-        self.model, options = as_model(model), Options(y_up, image_size)
-        normalizer = self.model.normalizer
-        self.neutral = None if neutral is None else NeutralFaces(neutral, person, normalizer, options)
+        self.model, options = Model(model), Options(y_up, image_size)
+        self.neutral = None if neutral is None else NeutralFaces(neutral, person, self.model, options)
         batch = inputs if isinstance(inputs, Batch) else expand(inputs)
         self.sources, self.failures, self.notes = batch.sources, batch.failures, batch.notes
         self._outcomes = self._first_passes(
-            Settings(normalizer, options, smooth, person, self.neutral), spool, progress
+            Settings(self.model, options, smooth, person, self.neutral), spool, progress
         )
         self.failures += [outcome.error for outcome in self._outcomes if outcome.error]
         self.n_rows = sum(outcome.n_rows for outcome in self._outcomes)
         if smooth > 1 and self.n_rows and not any(outcome.has_sequence for outcome in self._outcomes):
             self.notes.append("--smooth changed nothing: it averages within a file, and each input is one picture.")
+        if self.model.recognizer is None:
+            self.notes.append(
+                "The model is a normaliser alone, so there are no labels; save an ExpressionRecognizer for those."
+            )
         if self.neutral:
-            self.neutral.learn(self.parts())
+            self.neutral.learn(self.chunks())
 
     def _first_passes(self, settings: Settings, spool: Path | None, progress: bool) -> list[Outcome]:
         sources, footage = self.sources, {source for source in self.sources if kind(source) in FOOTAGE}
@@ -148,25 +152,28 @@ class Analysis:
         jobs = [(source, settings, spool and spool / str(at), progress and alone) for at, source in enumerate(sources)]
         return run_all(first_pass, jobs, n_jobs, "files" if progress and not alone else None)
 
-    def parts(self) -> Iterator[Part]:
+    def chunks(self) -> Iterator[Faces]:
         """The chunks in input order. Small ones are joined, so that a folder of one-face files is handled in bulk."""
-        waiting: list[Part] = []
+        waiting: list[Faces] = []
         rows, text_ids = 0, any(outcome.has_text_ids for outcome in self._outcomes)
-        for stored in (part for outcome in self._outcomes for part in outcome.parts):
-            part = pickle.loads(stored.read_bytes()) if isinstance(stored, Path) else stored
-            waiting.append(part._replace(table=part.table.astype({"face_id": "string"})) if text_ids else part)
-            rows += len(part.table)
+        for stored in (chunk for outcome in self._outcomes for chunk in outcome.chunks):
+            faces = pickle.loads(stored.read_bytes()) if isinstance(stored, Path) else stored
+            waiting.append(replace(faces, labels=faces.labels.astype({"face_id": "string"})) if text_ids else faces)
+            rows += len(faces)
             if rows >= CHUNK:
-                yield Part.concat(waiting)
+                yield Faces.concat(waiting)
                 waiting, rows = [], 0
         if waiting:
-            yield Part.concat(waiting)
+            yield Faces.concat(waiting)
 
-    def tables(self) -> Iterator[tuple[Part, pd.DataFrame]]:
+    def tables(self) -> Iterator[tuple[Faces, pd.DataFrame]]:
         """Each chunk with its rows of the output."""
-        own_columns = list(dict.fromkeys(name for outcome in self._outcomes for name in outcome.own_columns))
-        for part in self.parts():
-            yield (part, describe(part, self.model, self.neutral.of(part) if self.neutral else None, own_columns))
+        columns = list(dict.fromkeys(name for outcome in self._outcomes for name in outcome.own_columns))
+        for faces in self.chunks():
+            own_neutral = self.neutral.of(faces) if self.neutral else None
+            if own_neutral is not None:
+                faces = refuse(faces, is_ok(faces) & np.isnan(own_neutral[:, 0, 0]), NO_NEUTRAL_REFERENCE)
+            yield faces, describe(faces, self.model, own_neutral, columns)
 
     def first_failure(self) -> Exception:
         """Why there are no rows, or not all."""
@@ -193,7 +200,7 @@ def analyze(
     Parameters
     ----------
     inputs : landmark files, photos, videos, folders of them, or a camera's index; one or a list.
-    model : a model from `train`, or the path of a saved one. None is the default model.
+    model : a fitted `ExpressionRecognizer` or normaliser, or the path of a saved one. None is the default model.
     neutral, person : measure each person against their own neutral face; see `NeutralFaces`.
     smooth : average the frontal landmarks over this many frames, centred on each.
     y_up, image_size : as for `read`.

@@ -6,23 +6,24 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GroupKFold
 
 from ..data import Pairs, pair_views
 from ..expression import FrontalSVM
 from ..landmarks import Faces
 from ..normalize import ContinuousNormalizer
-from ..recognition import normalise, roughen
-from .frontalise import Part
+from ..recognition import ExpressionRecognizer
+from .columns import is_ok, names_in, own_columns, text_in
 from .inputs import Batch, Inputs
-from .model import AnalysisModel, default_model, relative_to
+from .model import default_model
 from .run import Analysis
 
 
 class Training(NamedTuple):
     """The `model` fitted to all rows, each row's label as predicted with its subject `held_out`, and `notes`."""
 
-    model: AnalysisModel
+    model: ExpressionRecognizer
     held_out: pd.DataFrame  # subject, label, predicted
     notes: list[str]
 
@@ -48,20 +49,20 @@ def train(
     analysis = Analysis(inputs, y_up=y_up, image_size=image_size)
     if analysis.failures or not analysis.n_rows:
         raise analysis.first_failure()
-    rows, normalizer = Part.concat(list(analysis.parts())), default_model().normalizer
-    poses = [name for name in rows.own if name.lower() in ("pan", "tilt", "view")]
-    named = {name.lower(): rows.names(name) for name in (*poses, *match)}
+    rows, normalizer = Faces.concat(analysis.chunks()), default_model().normalizer_
+    poses = [name for name in own_columns(rows) if name.lower() in ("pan", "tilt", "view")]
+    named = {name.lower(): names_in(rows, name) for name in (*poses, *match)}
     labels = pd.DataFrame(named | {"subject": _one_spelling(rows, subject), "label": _one_spelling(rows, label)})
     usable, notes = np.ones(len(labels), bool), list(analysis.notes)
     for reason, has_it in {
-        "usable face": rows.ok,
+        "usable face": is_ok(rows),
         "label": labels["label"] != "",
         "subject": labels["subject"] != "",
     }.items():
         if lacking := (usable & ~np.asarray(has_it, bool)).sum():
             notes.append(f"{lacking} rows with no {reason} were left out.")
         usable &= np.asarray(has_it, bool)
-    faces = Faces(rows.seen, labels, normalizer.scheme_)[usable]
+    faces = Faces(rows.points, labels, normalizer.scheme_)[usable]
     people = faces.labels["subject"].nunique()
     if people < 2:
         raise ValueError(f"The usable rows are of {people} subjects; label two or more, so that one can be held out.")
@@ -79,37 +80,22 @@ def train(
 
     predicted = np.empty(len(faces), dtype=object)
     for known, new in GroupKFold(min(5, people)).split(faces.points, groups=faces.label("subject")):
-        model = _fit(faces[known], pairs)
-        predicted[new] = model.classifier.predict(model.normalizer.predict(faces.points[new]))
+        predicted[new] = _fit(faces[known], pairs).predict(faces.points[new])
     return Training(_fit(faces, pairs), faces.labels[["subject", "label"]].assign(predicted=predicted), notes)
 
 
-def _one_spelling(rows: Part, column: str) -> pd.Series:
+def _one_spelling(rows: Faces, column: str) -> pd.Series:
     """The column with Happy and happy both as the commoner of the two, and "" for NA and the like."""
-    folded, written = rows.names(column), rows.column(column).astype("string")
+    folded, written = names_in(rows, column), text_in(rows, column)
     commonest = written[folded != ""].groupby(folded).agg(lambda spellings: spellings.mode().iloc[-1])
     return folded.map(commonest).astype("string").fillna("")
 
 
-def _fit(faces: Faces, pairs: Pairs | None) -> AnalysisModel:
+def _fit(faces: Faces, pairs: Pairs | None) -> ExpressionRecognizer:
     """Fit to `faces`, and to those of the `pairs` that are of the same people."""
-    people, labels, normalizer = faces.label("subject"), faces.label("label"), default_model().normalizer
+    people, normalizer = faces.label("subject"), default_model().normalizer_
     if pairs:
         pairs = pairs[np.isin(pairs.views.label("subject"), np.unique(people))]
         normalizer = ContinuousNormalizer(faces.scheme).fit(pairs.X, pairs.frontal, pairs.pose)
-    frontal = normalizer.predict(faces.points)
-    noisy, uncertainty = normalise(normalizer, roughen(faces.points, normalizer.mean_face_))
-    classifier = FrontalSVM(faces.scheme, balance=1).fit(frontal, labels, people, (noisy, uncertainty))
-    at_rest = (faces.labels["label"].str.lower() == "neutral").to_numpy(dtype=bool)
-    neutral = frontal[at_rest if at_rest.any() else slice(None)].mean(axis=0)
-    own = pd.DataFrame(frontal[at_rest].reshape(-1, neutral.size)).groupby(people[at_rest]).mean().reindex(people)
-    if own.isna().any(axis=None):
-        return AnalysisModel(normalizer, classifier, neutral)
-    reference = own.to_numpy().reshape(frontal.shape)
-    degraded = relative_to(noisy, reference, neutral), uncertainty
-    return AnalysisModel(
-        normalizer,
-        classifier,
-        neutral,
-        clone(classifier).fit(relative_to(frontal, reference, neutral), labels, people, degraded),
-    )
+    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), FrontalSVM(balance=1))
+    return recognizer.fit(faces.points, faces.label("label"), groups=people)

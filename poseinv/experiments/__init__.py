@@ -1,6 +1,7 @@
 """The papers' experiments. Each `run_` function returns tidy rows, which `tables` sums up."""
 
 from . import tables
+from .ablation import run_ablation
 from .cache import fit_pairs, fitted
 from .missing import run_missing
 from .pose_grid import GridResults, run_pose_accuracy, run_pose_grid

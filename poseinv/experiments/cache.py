@@ -4,23 +4,26 @@ import hashlib
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
 
 from ..data import Pairs
 from ..files import cache_folder
-from ..landmarks import Faces
-from ..storage import is_storable, load, save
-from .study import Size
+from ..normalize import as_normalizer
 
 T = TypeVar("T")
 _KEEP_SECONDS = 86400  # for what other versions of the source left
+
+
+class _NotOurs(Exception):
+    """An object from code whose changes the source's digest would not notice."""
 
 
 @cache
@@ -29,45 +32,47 @@ def _source_digest() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
-def _folder() -> Path:
+def _memory() -> joblib.Memory:
+    """joblib stores pickles, which is safe here: only the user can write to the cache folder."""
     folder = cache_folder() / "fits" / _source_digest()
     if not folder.exists():
         for old in folder.parent.glob("*"):
             if time.time() - old.stat().st_mtime > _KEEP_SECONDS:
                 shutil.rmtree(old, ignore_errors=True)
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return joblib.Memory(folder, verbose=0)
 
 
-def _fingerprint(value: Any) -> Any:
-    """`value` in a form whose hash depends on its content alone."""
-    if isinstance(value, Pairs):
-        return _fingerprint(value.views), _fingerprint(value.frontal)
-    if isinstance(value, Faces):
-        return _fingerprint(value.points), value.labels.to_csv(), repr(vars(value.scheme))
+def _content(value: Any) -> Any:
+    """`value` as plain data. Equal tables and arrays can differ in memory, and would then get different keys."""
+    if isinstance(value, pd.DataFrame):
+        return value.to_csv()
     if isinstance(value, np.ndarray):
-        return np.ascontiguousarray(value.astype(str) if value.dtype == object else value)
-    if hasattr(value, "get_params"):
-        return type(value).__name__, [(name, _fingerprint(item)) for name, item in value.get_params(deep=False).items()]
-    return repr(vars(value)) if hasattr(value, "__dict__") else repr(value)
+        return np.ascontiguousarray(value)
+    if value is None or isinstance(value, str | int | float | tuple | dict):
+        return repr(value)
+    if type(value).__module__.startswith("poseinv.") and (isinstance(value, BaseEstimator) or is_dataclass(value)):
+        parts = value.get_params(deep=False) if isinstance(value, BaseEstimator) else vars(value)
+        return type(value).__name__, [(name, _content(part)) for name, part in parts.items()]
+    raise _NotOurs
+
+
+def _run(key: Any, job: Callable[[], T]) -> T:
+    return job()
 
 
 def cached(work: Callable[..., T], *arguments: Any) -> T:
     """`work(*arguments)`, or its stored result. A user's own estimator is never cached, as its source may change."""
-    if not all(isinstance(argument, Faces | Pairs | Size) or is_storable(argument) for argument in arguments):
+    try:
+        key = work.__module__, work.__qualname__, [_content(argument) for argument in arguments]
+    except _NotOurs:
         return work(*arguments)
-    key = "".join(joblib.hash(_fingerprint(argument)) or "" for argument in (work.__qualname__, *arguments))
-    path = _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
-    with suppress(FileNotFoundError, ValueError):
-        return load(path)
-    result = work(*arguments)
-    save(result, path)
-    return result
+    return _memory().cache(_run, ignore=["job"])(joblib.hash(key), lambda: work(*arguments))
 
 
 def fit_pairs(model: Any, pairs: Pairs) -> Any:
-    """A copy of the normaliser `model`, fitted to `pairs`."""
-    model = clone(model, safe=False)
+    """A copy of the normaliser or scikit-learn regressor `model`, fitted to `pairs`."""
+    model = as_normalizer(clone(model, safe=False), pairs.views.scheme)
     model.fit(pairs.X, pairs.frontal, pose=pairs.pose)
     return model
 

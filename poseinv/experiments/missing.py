@@ -1,5 +1,6 @@
 """Table 3 of Rudovic et al.: one expression is missing from one pose."""
 
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -7,17 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ..data import Pairs, synthesize
-from ..expression import FrontalSVM
 from ..landmarks import Faces, rmse
-from ..normalize import CGPRNormalizer, GPRNormalizer
+from ..normalize import NoNormalizer
 from ..parallel import run_all
-from .cache import cached, fit_pairs
-from .pose_grid import FRONTAL
+from .cache import cached
+from .contestants import FRONTAL, Answer, answer_with, fit_recognizer
 from .real_views import drop_unpaired, pair_recordings
-from .study import Methods, Size, folds, standard_methods
+from .study import OUR_GPR, Methods, Size, folds, named, standard_methods
 
 FOUR_EXPRESSIONS, PANS, GAPS = ("disgust", "happy", "surprise", "neutral"), (0, -15, -30, -45), (-30, -45)
-COMPLETE, LITERAL = "GPR, nothing missing", "CGPR, literal"
+COMPLETE = f"{OUR_GPR}, nothing missing"
 
 
 def four_views(faces: Faces, random_state: int = 0) -> Pairs:
@@ -38,31 +38,50 @@ def is_case(pairs: Pairs, expression: str, pan: float) -> np.ndarray:
     return (pairs.views.label("expression") == expression) & (pairs.pose[:, 0] == pan)
 
 
-def _score(name: str, method: Any, train: Pairs, test: Pairs) -> pd.DataFrame:
-    front = train[train.pose[:, 0] == 0]
-    svm = FrontalSVM(train.views.scheme, n_folds=0).fit(front.frontal, front.views.label("expression"))
-    complete = fit_pairs(method, train) if name == COMPLETE else None
+@dataclass(frozen=True)
+class WithGap:
+    """A `normalizer` that never saw the expression at the pan that it is asked about."""
+
+    normalizer: Any
+
+    def answer(self, train: Pairs, gap: np.ndarray, asked: Pairs) -> Answer:
+        return answer_with(fit_recognizer(self.normalizer, train[~gap]), asked.X)
+
+
+class WithoutGap(WithGap):
+    """The reference that lacks nothing."""
+
+    def answer(self, train: Pairs, gap: np.ndarray, asked: Pairs) -> Answer:
+        return super().answer(train, np.zeros_like(gap), asked)
+
+
+class NeverTurned(WithGap):
+    """The reference that is shown the frontal view."""
+
+    def answer(self, train: Pairs, gap: np.ndarray, asked: Pairs) -> Answer:
+        return Answer(fit_recognizer(self.normalizer, train).label(asked.frontal))
+
+
+def _score(contestant: WithGap, train: Pairs, test: Pairs) -> pd.DataFrame:
     rows = []
     for expression, pan in product(FOUR_EXPRESSIONS, GAPS):
-        if not len(asked := test[is_case(test, expression, pan)]):
-            continue
-        frontal = asked.frontal
-        if name != FRONTAL:
-            frontal = (complete or fit_pairs(method, train[~is_case(train, expression, pan)])).predict(asked.X)
-        error = np.nan if name == FRONTAL else rmse(frontal, asked.frontal)
-        scores = {"method": name, "rmse": error, "accuracy": 100.0 * (svm.predict(frontal) == expression)}
-        rows.append(asked.views.labels[["subject", "expression", "pan"]].assign(**scores))
+        if len(asked := test[is_case(test, expression, pan)]):
+            predicted, frontal = contestant.answer(train, is_case(train, expression, pan), asked)
+            error = np.nan if frontal is None else rmse(frontal, asked.frontal)
+            labels = asked.views.labels[["subject", "expression", "pan"]]
+            rows.append(labels.assign(rmse=error, accuracy=100.0 * (predicted == expression)))
     return pd.concat(rows)
 
 
 def run_missing(faces: Faces, size: str | Size = "quick", methods: Methods | None = None) -> pd.DataFrame:
     """RMSE and accuracy on each removed expression and pan, by method and subject."""
-    faces, scheme = drop_unpaired(faces) if faces.points.shape[-1] == 2 else faces, faces.scheme
-    references = {LITERAL: CGPRNormalizer(scheme, "literal"), COMPLETE: GPRNormalizer(scheme), FRONTAL: None}
+    if faces.points.shape[-1] == 2:
+        faces = drop_unpaired(faces)
+    standard = standard_methods(faces.scheme)
+    references = {COMPLETE: WithoutGap(standard[OUR_GPR]), FRONTAL: NeverTurned(NoNormalizer(faces.scheme))}
     splits = [(four_views(train), four_views(test, random_state=1)) for train, test in folds(faces, size)]
-    jobs = [
-        (_score, *method, *split)
-        for method in (methods or standard_methods(scheme) | references).items()
-        for split in splits
-    ]
-    return pd.concat(run_all(cached, jobs, -1), ignore_index=True)
+    names, jobs = [], []
+    for (name, method), split in product((methods or standard | references).items(), splits):
+        names.append(name)
+        jobs.append((_score, method if isinstance(method, WithGap) else WithGap(method), *split))
+    return named(names, run_all(cached, jobs, -1))

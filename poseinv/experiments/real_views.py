@@ -5,12 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from ..data import Pairs, has_frontal_view, pair_views
 from ..landmarks import Faces, align_similarity, flatten, rmse
 from ..parallel import run_all
+from ..recognition import ExpressionRecognizer
 from .cache import fit_pairs
+from .contestants import answer_with
 from .study import Methods, Size, folds, standard_methods
 
 
@@ -35,21 +40,20 @@ def drop_unpaired(faces: Faces) -> Faces:
 
 
 def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd.DataFrame:
-    model = fit_pairs(method, train) if refit else method
+    normalizer = fit_pairs(method, train) if refit else method
     front, reference = train[~np.any(train.pose, axis=1)], train.frontal.mean(axis=0)
 
     def features(frontal: np.ndarray) -> np.ndarray:
         return flatten(align_similarity(frontal, reference) - reference) / np.sqrt(10)  # ten times the default penalty
 
-    classifier = LogisticRegression(max_iter=2000).fit(
-        features(model.predict(front.X)), front.views.label("expression")
-    )
-    frontal = model.predict(test.X)
+    classifier = make_pipeline(FunctionTransformer(features), LogisticRegression(max_iter=2000))
+    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), classifier)
+    predicted, frontal = answer_with(recognizer.fit(front.X, front.views.label("expression")), test.X)
     return test.views.labels[["subject", "expression"]].assign(
         method=name,
         view=np.where(test.pose.any(axis=1), "turned", "frontal"),
-        rmse=rmse(frontal, test.frontal),
-        accuracy=100.0 * (classifier.predict(features(frontal)) == test.views.label("expression")),
+        rmse=rmse(np.asarray(frontal), test.frontal),
+        accuracy=100.0 * (predicted == test.views.label("expression")),
     )
 
 

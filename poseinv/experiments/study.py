@@ -1,7 +1,7 @@
 """What every experiment shares: its size, its folds, its methods and its intervals."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from scipy.stats import t as student
 
 from ..data import make_cohort
 from ..files import PathLike
-from ..landmarks import Faces, SchemeLike, check_choice
+from ..landmarks import Faces, SchemeLike, check_choice, get_scheme
 from ..normalize import (
     CGPRNormalizer,
     ContinuousNormalizer,
@@ -24,6 +24,7 @@ from ..normalize import (
 )
 from ..readers import read
 
+PAPER_GPR, PAPER_CGPR, OUR_GPR, OUR_CGPR = "GPR (paper)", "CGPR (paper)", "GPR (ours)", "CGPR (ours)"
 Methods = Mapping[str, Any]
 
 
@@ -71,18 +72,34 @@ def folds(faces: Faces, size: str | Size) -> list[tuple[Faces, Faces]]:
     ]
 
 
+def paper_methods(scheme: SchemeLike = "face39") -> dict[str, Any]:
+    """GPR and CGPR with every choice that the paper states. Its registration needs a scheme with anchors."""
+    if len(get_scheme(scheme).anchors) < 3:
+        return {}
+    return {
+        PAPER_GPR: GPRNormalizer(scheme, registration="affine"),
+        PAPER_CGPR: CGPRNormalizer(scheme, coupling="literal", registration="affine"),
+    }
+
+
 def standard_methods(scheme: SchemeLike = "face39") -> dict[str, Any]:
-    """The controls, the paper's four methods, and ours. Add anything with the same `fit` and `predict`."""
+    """The controls, the paper's four methods, and ours. Add any scikit-learn regressor, or a normaliser of your own."""
     return {
         "no normalisation": NoNormalizer(scheme),
         "mean face": MeanFaceNormalizer(scheme),
         "ridge": RidgeNormalizer(scheme),
         "2D-PDM": PDM2DNormalizer(scheme),
         "3D-PDM": PDM3DNormalizer(scheme),
-        "GPR": GPRNormalizer(scheme),
-        "CGPR": CGPRNormalizer(scheme),
+        **paper_methods(scheme),
+        OUR_GPR: GPRNormalizer(scheme, interpolate=True),
+        OUR_CGPR: CGPRNormalizer(scheme),
         "continuous": ContinuousNormalizer(scheme),
     }
+
+
+def named(methods: Sequence[str], tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The `tables` as one, each under the name of its method. A name is only for show, so results do not hold it."""
+    return pd.concat(tables, keys=methods, names=["method"]).reset_index(level=0).reset_index(drop=True)
 
 
 def summarise(rows: pd.DataFrame, by: list[str], value: str) -> pd.DataFrame:

@@ -4,7 +4,8 @@ import pandas as pd
 
 from ..landmarks import MEASURES
 from . import published
-from .pose_grid import FRONTAL, GridResults
+from .contestants import FRONTAL
+from .pose_grid import GridResults
 from .study import summarise
 
 OURS = "measured here"
@@ -64,6 +65,11 @@ def recognition(results: GridResults) -> pd.DataFrame:
 def missing_expression(rows: pd.DataFrame) -> pd.DataFrame:
     """Table 3 of Rudovic et al., from `run_missing`."""
     return _beside(_stack(rows, ["method", "expression"], ["rmse", "accuracy"]), published.RUDOVIC_TABLE_3)
+
+
+def ablation(rows: pd.DataFrame) -> pd.DataFrame:
+    """From `run_ablation`."""
+    return summarise(rows, ["method", "case"], "rmse").assign(source=OURS)
 
 
 def pose_accuracy(rows: pd.DataFrame) -> pd.DataFrame:

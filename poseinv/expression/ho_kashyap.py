@@ -1,8 +1,6 @@
 """The Ho-Kashyap procedure (Duda, Hart and Stork, section 5.9), as used by McCall and Trivedi, section 3.2."""
 
-from collections import deque
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .labels import encode_labels
+
+_ROUNDING = 1e-9  # anything smaller is rounding error
 
 
 class Step(NamedTuple):
@@ -24,25 +24,39 @@ class Step(NamedTuple):
 
 
 def ho_kashyap_steps(X: np.ndarray, signs: np.ndarray, rate: float = 0.9, tol: float = 1e-4) -> Iterator[Step]:
-    """Iterate on rows `X` (n, d), with a column of ±1 `signs` (n, planes) for each plane, until all have stopped."""
-    centre, scale = X.mean(axis=0), X.std(axis=0)
-    scale[scale <= 1e-12 * np.abs(X).max()] = np.inf  # a constant column says nothing
-    # Flipping the signs of rows does not change their pseudo-inverse, so one serves every plane.
-    inverse = np.linalg.pinv(np.column_stack([(X - centre) / scale, np.ones(len(X))]), rtol=1e-9)
-    inverse[:-1] /= scale[:, None]
-    inverse[-1] -= centre @ inverse[:-1]
-    rows, margins = np.column_stack([X, np.ones(len(X))]), np.ones(signs.shape)
+    """Iterate on rows `X` (n, d), with a column of ±1 `signs` (n, planes) for each plane, until all have stopped.
+
+    Y is the rows with a 1 appended, each multiplied by its sign. A plane a separates the classes if Ya > 0.
+    """
+    rows = np.column_stack([X, np.ones(len(X))])
+    inverse = _pseudo_inverse(X)  # Y⁺b = inverse @ (signs * b), so this one serves every plane
+    margins = np.ones(signs.shape)
     while True:
+        # a = Y⁺ b
         planes = inverse @ (signs * margins)
+        # e = Ya - b
         reached = signs * (rows @ planes)
         error = reached - margins
-        separated = reached.min(axis=0) > 1e-9
+
+        separated = reached.min(axis=0) > _ROUNDING
         stuck = ~separated & (error.max(axis=0) <= -tol * error.min(axis=0))
         yield Step(planes, margins, error, separated, stuck)
         going = ~(separated | stuck)
         if not going.any():
             return
-        margins = margins + (2 * rate * going) * np.maximum(error, 0)
+        # b ← b + η (e + |e|), so that a margin can grow but never shrink
+        margins = margins + going * rate * (error + np.abs(error))
+
+
+def _pseudo_inverse(X: np.ndarray) -> np.ndarray:
+    """The least-squares map (d + 1, n) from targets to a plane. Features of any scale count alike."""
+    centre, scale = X.mean(axis=0), X.std(axis=0)
+    scale[scale <= 1e-12 * np.abs(X).max()] = np.inf  # a constant column says nothing
+    standard = np.column_stack([(X - centre) / scale, np.ones(len(X))])
+    inverse = np.linalg.pinv(standard, rtol=_ROUNDING)
+    # From a plane for the standardised features to the same plane for the original ones.
+    slopes = inverse[:-1] / scale[:, None]
+    return np.vstack([slopes, inverse[-1] - centre @ slopes])
 
 
 class HoKashyap(ClassifierMixin, TransformerMixin, BaseEstimator):
@@ -60,11 +74,16 @@ class HoKashyap(ClassifierMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if not 0 < self.rate < 1 or self.max_iter < 1:
             raise ValueError(f"rate={self.rate}, max_iter={self.max_iter}; use 0 < rate < 1 and max_iter of 1 or more.")
-        rows = validate_data(self, X, dtype=np.float64)
+        rows, y = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = encode_labels(y, len(rows))
         positive = np.arange(len(self.classes_)) if len(self.classes_) > 2 else [1]
-        steps = ho_kashyap_steps(rows, np.where(codes[:, None] == positive, 1.0, -1.0), self.rate, self.tol)
-        ((self.n_iter_, last),) = deque(enumerate(islice(steps, self.max_iter), 1), maxlen=1)
+        signs = np.where(codes[:, None] == positive, 1.0, -1.0)
+        self.n_iter_ = 0
+        for step in ho_kashyap_steps(rows, signs, self.rate, self.tol):
+            last = step
+            self.n_iter_ += 1
+            if self.n_iter_ == self.max_iter:
+                break
         self.coef_, self.intercept_ = last.planes[:-1].T, last.planes[-1]
         self.status_ = np.select([last.separated, last.stuck], ["separable", "inseparable"], "undecided")
         self.separable_ = bool(last.separated.all())

@@ -4,10 +4,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_expit
+from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..gaussians import ClassGaussians
 from ..landmarks import check_rows
@@ -19,8 +19,8 @@ from .labels import encode_labels
 class SplineClassifier(ClassifierMixin, BaseEstimator):
     """Sections 3.2 to 4 of McCall and Trivedi, on rows from `ThinPlateSpline.describe`.
 
-    Labels can be any classes. If `neutral` is among them, that state is decided by
-    intensity alone. Across people, give each spline a neutral face in the same units (see `level`).
+    Labels can be any classes. The paper has no neutral class. Ours, if `neutral` is among the labels,
+    is decided by intensity alone. Across people, give each spline a neutral face in the same units (see `level`).
 
     Parameters
     ----------
@@ -28,14 +28,14 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
     max_iter : Ho-Kashyap's iterations. The planes only project here, so they need not have converged.
     """
 
-    def __init__(self, neutral: str = "neutral", prior_count: float = 40, max_iter: int = 100) -> None:
+    def __init__(self, neutral: str | int = "neutral", prior_count: float = 40, max_iter: int = 100) -> None:
         self.neutral = neutral
         self.prior_count = prior_count
         self.max_iter = max_iter
 
     def fit(self, X: ArrayLike, y: ArrayLike, sequence: ArrayLike | None = None) -> Self:
         """Learn from rows in time order. `sequence` says which clip each is from; without it, all are stills."""
-        rows = check_array(X)
+        rows, y = validate_data(self, X, y, dtype=np.float64, ensure_min_features=2)
         self.classes_, codes = encode_labels(y, len(rows))
         clips = np.arange(len(rows)) if sequence is None else np.asarray(sequence)
         check_rows(len(rows), sequence=clips)
@@ -65,8 +65,13 @@ class SplineClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The label of each row taken alone."""
-        best = self.log_emission(X).argmax(axis=1)
+        best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The emissions (n, classes) of each row taken alone, scaled to sum to 1."""
+        check_is_fitted(self, "transition_")
+        return softmax(self.log_emission(validate_data(self, X, reset=False)), axis=1)
 
     def decode(self, X: ArrayLike, method: str = "viterbi") -> np.ndarray:
         """The labels of one clip's frames, by "greedy" (equation 13), "forward" or "viterbi"."""

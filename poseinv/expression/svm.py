@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.model_selection import GroupKFold
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
+from ..estimators import FaceEstimator
 from ..landmarks import SchemeLike, align_similarity, check_points, check_rows, flatten, get_scheme, mean_shape
 from .labels import encode_labels
 
 
-class FrontalSVM(ClassifierMixin, BaseEstimator):
+class FrontalSVM(ClassifierMixin, FaceEstimator):
     """A linear SVM for each pair of classes, on faces aligned to their mean and measured in mm.
 
     Equation 1 sets each class against all the rest, but neutral lies in the middle of the others,
@@ -27,6 +28,8 @@ class FrontalSVM(ClassifierMixin, BaseEstimator):
     balance : 0 lets common classes outweigh rare ones; 1 gives every class the same total weight.
     n_folds : folds in which probabilities are calibrated; 0 skips that.
     """
+
+    __metadata_request__fit = {"groups": True}
 
     def __init__(self, scheme: SchemeLike = "face39", C: float = 0.003, balance: float = 0.5, n_folds: int = 5) -> None:
         self.scheme = scheme
@@ -84,17 +87,21 @@ class FrontalSVM(ClassifierMixin, BaseEstimator):
         return planes - planes.swapaxes(0, 1)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Each class's margin (m, classes) over its closest rival."""
-        check_is_fitted(self, "planes_")
-        return _margins(self._rows(X), self.planes_)
+        """Each class's margin (m, classes) over its closest rival. For two classes, the second one's (m,)."""
+        margins = self._class_margins(X)
+        return margins[:, 1] if len(self.classes_) == 2 else margins
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self.decision_function(X).argmax(axis=1)
+        best = self._class_margins(X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_proba(self, X: ArrayLike, uncertainty: ArrayLike = 0.0) -> np.ndarray:
         """Probabilities (m, classes), which soften with each face's `uncertainty` in mm."""
-        return softmax(_tempered(self.decision_function(X), np.asarray(uncertainty), self.temperature_), axis=1)
+        return softmax(_tempered(self._class_margins(X), np.asarray(uncertainty), self.temperature_), axis=1)
+
+    def _class_margins(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "planes_")
+        return _margins(self._rows(X), self.planes_)
 
 
 def _margins(rows: np.ndarray, planes: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Schemes, labelled faces, geometry and measures: the layer that everything else stands on."""
 
+from . import status
 from .checks import check_choice, check_points, check_pose, check_rows
 from .faces import EXPRESSIONS, Faces
 from .geometry import (
@@ -17,5 +18,5 @@ from .geometry import (
     to_complex,
     to_points,
 )
-from .measures import MEASURES, measure, rmse
+from .measures import MEASURES, Measure, measure, rmse
 from .schemes import IBUG68, MESH_TO_IBUG, SCHEMES, Scheme, SchemeLike, get_scheme, ibug_subset

@@ -1,6 +1,6 @@
 """Landmarks together with their labels."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +13,15 @@ EXPRESSIONS = ("neutral", "angry", "disgust", "fear", "happy", "sad", "surprise"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Faces:
-    """`points` (n, L, 2 or 3) with y up, a table with one row of `labels` per face, and their `scheme`."""
+    """`points` (n, L, 2 or 3) with y up, a table with one row of `labels` per face, and their `scheme`.
+
+    Faces that have been through a normaliser also carry their `frontal` points (n, L, 2).
+    """
 
     points: np.ndarray
     labels: pd.DataFrame
     scheme: Scheme = IBUG68
+    frontal: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         points = np.asarray(self.points, dtype=np.float64).view()
@@ -40,7 +44,21 @@ class Faces:
     def __getitem__(self, rows: np.ndarray | slice | list[int]) -> "Faces":
         """The faces at `rows`: a mask, a list of positions or a slice."""
         positions = np.arange(len(self))[rows]
-        return Faces(self.points[positions], self.labels.iloc[positions], self.scheme)
+        return self._with_points(lambda points: points[positions], self.labels.iloc[positions], self.scheme)
+
+    def _with_points(self, change: Callable[[np.ndarray], np.ndarray], labels: pd.DataFrame, scheme: Scheme) -> "Faces":
+        return Faces(change(self.points), labels, scheme, None if self.frontal is None else change(self.frontal))
+
+    @property
+    def pixels(self) -> np.ndarray:
+        """The points as a picture counts them, with y down."""
+        return self.points[..., :2] * [1, -1]
+
+    def normalised(self) -> np.ndarray:
+        """`frontal`, where it has to be there."""
+        if self.frontal is None:
+            raise ValueError("These faces have no frontal points; normalise them first.")
+        return self.frontal
 
     def label(self, name: str) -> np.ndarray:
         """One column of the labels."""
@@ -61,15 +79,11 @@ class Faces:
 
     def select(self, scheme: SchemeLike) -> "Faces":
         """The same faces with only the points of a smaller `scheme`."""
-        return Faces(self.scheme.take(self.points, scheme), self.labels, get_scheme(scheme))
+        return self._with_points(lambda points: self.scheme.take(points, scheme), self.labels, get_scheme(scheme))
 
     def widen(self) -> "Faces":
         """The same faces as 68 points, with NaN for those that the scheme lacks."""
-        if self.scheme == IBUG68:
-            return self
-        points = np.full((len(self), 68, self.points.shape[-1]), np.nan)
-        points[:, list(self.scheme.ibug)] = self.points
-        return Faces(points, self.labels)
+        return self if self.scheme == IBUG68 else self._with_points(self.scheme.widen, self.labels, IBUG68)
 
     @staticmethod
     def concat(parts: Iterable["Faces"]) -> "Faces":
@@ -78,4 +92,6 @@ class Faces:
         if len({part.scheme for part in sets}) > 1:
             sets = [part.widen() for part in sets]
         labels = pd.concat([part.labels for part in sets])
-        return Faces(np.concatenate([part.points for part in sets]), labels, sets[0].scheme)
+        frontal = [part.frontal for part in sets if part.frontal is not None]
+        points = np.concatenate([part.points for part in sets])
+        return Faces(points, labels, sets[0].scheme, np.concatenate(frontal) if len(frontal) == len(sets) else None)

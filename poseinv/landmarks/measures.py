@@ -1,5 +1,7 @@
 """Numbers read off faces: the error measure, and the distances that analysts track."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,7 +9,36 @@ from numpy.typing import ArrayLike
 from .geometry import align_similarity, level
 from .schemes import SchemeLike, get_scheme
 
-MEASURES = ("brow_height", "eye_opening", "mouth_width")
+_X, _Y = 0, 1
+
+
+class Measure(NamedTuple):
+    """The mean distance along one `axis`, from the iBUG points `start` to their partners in `end`."""
+
+    name: str
+    start: tuple[int, ...]
+    end: tuple[int, ...]
+    axis: int
+
+    @property
+    def column(self) -> str:
+        """Its column in the output of `analyze`."""
+        return f"{self.name}_mm"
+
+    @property
+    def title(self) -> str:
+        return f"{self.name.replace('_', ' ')} (mm)"
+
+
+# The output's columns, the leakage tables and figures, and the report all follow this table.
+MEASURES = {
+    entry.name: entry
+    for entry in (
+        Measure("brow_height", start=(36, 39, 42, 45), end=(19, 21, 22, 24), axis=_Y),
+        Measure("eye_opening", start=(41, 40, 47, 46), end=(37, 38, 43, 44), axis=_Y),
+        Measure("mouth_width", start=(48,), end=(54,), axis=_X),
+    )
+}
 
 
 def rmse(predicted: ArrayLike, truth: ArrayLike) -> np.ndarray:
@@ -17,13 +48,13 @@ def rmse(predicted: ArrayLike, truth: ArrayLike) -> np.ndarray:
 
 
 def measure(points: np.ndarray, scheme: SchemeLike) -> pd.DataFrame:
-    """Brow height, eye opening and mouth width of each face, in mm with the eye corners 90 mm apart."""
+    """The `MEASURES` of each face, in mm with the eye corners 90 mm apart. NaN where the scheme lacks their points."""
     scheme = get_scheme(scheme)
     with np.errstate(invalid="ignore", divide="ignore"):  # a missing face gives NaN
-        faces = level(points, scheme)
-
-    def gap(first: list[int], second: list[int], axis: int) -> np.ndarray:
-        return (faces[:, scheme.positions(first), axis] - faces[:, scheme.positions(second), axis]).mean(axis=1)
-
-    gaps = (gap([19, 21, 22, 24], [36, 39, 42, 45], 1), gap([37, 38, 43, 44], [41, 40, 47, 46], 1), gap([54], [48], 0))
-    return pd.DataFrame(dict(zip(MEASURES, gaps)))
+        faces = scheme.widen(level(points, scheme))
+    return pd.DataFrame(
+        {
+            name: (faces[:, each.end, each.axis] - faces[:, each.start, each.axis]).mean(axis=1)
+            for name, each in MEASURES.items()
+        }
+    )

@@ -57,6 +57,12 @@ class Scheme:
             raise ValueError(f"Scheme {wanted.name!r} has no iBUG indices; give the points in its own order.")
         return points[..., self.positions(wanted.ibug), :]
 
+    def widen(self, points: np.ndarray) -> np.ndarray:
+        """`points` (..., L, 2 or 3) in this scheme as the iBUG 68, with NaN for those that it lacks."""
+        wide = np.full((*points.shape[:-2], 68, points.shape[-1]), np.nan)
+        wide[..., list(self.ibug), :] = points[..., : len(self.ibug), :]
+        return wide
+
 
 SchemeLike = str | Scheme
 

@@ -1,11 +1,14 @@
 """From landmarks at any pose to landmarks in the frontal view."""
 
-from .base import Normalizer
+from .base import Normalizer, normalise
 from .cgpr import CGPRNormalizer, Coupling, covariance_intersection
-from .continuous import OK, ContinuousNormalizer, Inference
+from .continuous import ContinuousNormalizer, Inference
 from .controls import MeanFaceNormalizer, NoNormalizer, RidgeNormalizer
 from .gp import GaussianProcess
 from .gpr import GPRNormalizer
-from .kernel import Kernel, MarginalLikelihood
+from .interpolation import Interpolation
+from .kernel import Kernel
+from .likelihood import MarginalLikelihood
 from .manifold import PoseManifold
 from .pdm import PDM2DNormalizer, PDM3DNormalizer
+from .regressors import RegressorNormalizer, as_normalizer

@@ -1,20 +1,22 @@
 """What every pose normaliser shares: checks on the way in, and one frame on the way out."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ..estimators import FaceEstimator
 from ..landmarks import SchemeLike, align_similarity, check_points, check_pose, check_rows, get_scheme, mean_shape, rmse
 
 BATCH = 4096  # faces predicted at once, so that working memory does not grow with the job
 
 
-class Normalizer(BaseEstimator, ABC):
+class Normalizer(FaceEstimator, ABC):
     """Maps landmarks seen at an unknown pose to the frontal view. Subclasses give `_fit` and `_predict`."""
+
+    __metadata_request__fit = {"frontal": True, "pose": True}
 
     def __init__(self, scheme: SchemeLike = "face39") -> None:
         self.scheme = scheme
@@ -42,6 +44,17 @@ class Normalizer(BaseEstimator, ABC):
             frontal[start : start + BATCH] = self._predict(views[start : start + BATCH])
         return frontal
 
+    def predict_with_uncertainty(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Frontal landmarks, and the RMSE (m,) in mm that the model expects of each face: 0 if it cannot say."""
+        frontal = self.predict(X)
+        return frontal, np.zeros(len(frontal))
+
+    def fit_transform(
+        self, X: ArrayLike, y: ArrayLike, frontal: ArrayLike | None = None, pose: ArrayLike | None = None
+    ) -> np.ndarray:
+        """For a pipeline. If it ends in a classifier, `y` holds labels, and the `frontal` faces come by name."""
+        return self.fit(X, y if frontal is None else frontal, pose).transform(X)
+
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The same as `predict`, for use as a step in a pipeline."""
         return self.predict(X)
@@ -61,3 +74,10 @@ class Normalizer(BaseEstimator, ABC):
     @abstractmethod
     def _predict(self, X: np.ndarray) -> np.ndarray:
         """Normalise one checked batch."""
+
+
+def normalise(normalizer: Any, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """`predict_with_uncertainty`, also for a user's own method that only has `predict`."""
+    if isinstance(normalizer, Normalizer):
+        return normalizer.predict_with_uncertainty(X)
+    return Normalizer.predict_with_uncertainty(normalizer, X)

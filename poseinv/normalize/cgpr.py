@@ -6,7 +6,7 @@ import numpy as np
 
 from ..landmarks import SchemeLike, check_choice
 from .gp import GaussianProcess
-from .gpr import GPRNormalizer
+from .gpr import N_NEIGHBOURS, GPRNormalizer
 from .manifold import PoseManifold
 
 C_MIN = {"blend": 0.2, "literal": 0.75}
@@ -20,7 +20,7 @@ class Coupling:
     target: int
     source: int
     variance: float  # equation 5
-    ratio: float  # equation 8, over its value with no coupling
+    ratio: float  # equation 8, over the target's own value
     shift: np.ndarray  # the constant offset between the two poses, added to the face that the source sees
 
 
@@ -41,15 +41,18 @@ def covariance_intersection(
 class CGPRNormalizer(GPRNormalizer):
     """`GPRNormalizer`, with each pose's expert helped by those of nearby poses.
 
+    Coupling helps where a pose lacks some kind of face. What helps between the poses is `interpolate`.
+
     Parameters
     ----------
-    coupling : "blend" removes the offset between a face and each expert's pose, and blends by precision.
-        "literal" is the paper as written, in which coupling changes next to nothing.
+    coupling : "literal" is the paper as written, in which coupling changes next to nothing. "blend" is ours:
+        a neighbour sees the face shifted to its own pose, and the answers are weighed by precision.
     c_min : couplings whose ratio of equation 8 is no higher are pruned. None means 0.2 for
         "blend" and the paper's 0.75 for "literal". It can be changed without refitting.
     n_neighbours : how many of the nearest poses are candidates.
+    interpolate : None means yes for "blend", and no for "literal". It too can be changed without refitting.
 
-    The other parameters are those of `GPRNormalizer`.
+    The other parameters are those of `GPRNormalizer`; `process` must be a `GaussianProcess`.
     """
 
     def __init__(
@@ -57,64 +60,60 @@ class CGPRNormalizer(GPRNormalizer):
         scheme: SchemeLike = "face39",
         coupling: str = "blend",
         c_min: float | None = None,
-        n_neighbours: int = 12,
+        n_neighbours: int = N_NEIGHBOURS,
         p_min: float = 0.1,
         registration: str = "similarity",
         manifold: PoseManifold | None = None,
         process: GaussianProcess | None = None,
         n_jobs: int = -1,
         progress: bool = False,
+        interpolate: bool | None = None,
     ) -> None:
-        super().__init__(scheme, p_min, registration, manifold, process, n_jobs, progress)
+        super().__init__(scheme, p_min, registration, manifold, process, n_jobs, progress, interpolate)
         self.coupling = coupling
         self.c_min = c_min
         self.n_neighbours = n_neighbours
 
     def _fit(self, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray) -> None:
         check_choice("coupling", self.coupling, tuple(C_MIN))
+        if not isinstance(self.new_part("process"), GaussianProcess):
+            raise ValueError(
+                f"Equations 6 to 8 need poseinv's GaussianProcess, not a {type(self.process).__name__}; give that "
+                'to GPRNormalizer, or change the kernel with GaussianProcess("matern52").'
+            )
         super()._fit(X, frontal, pose)
-        turned, rows = np.flatnonzero(self.poses_.any(axis=1)), self._rows_by_pose(pose)
+        rows = self._rows_by_pose(pose)
         self.couplings_: list[Coupling] = []
-        for k in turned.tolist():
+        for k in self._turned():
             faces = self.register(X[np.random.default_rng(0).permutation(rows[k])[:_SAMPLE]], k)
-            own = self.expert(k).predict(faces)
-            by_distance = turned[np.argsort(np.linalg.norm(self.poses_[turned] - self.poses_[k], axis=1), stable=True)]
-            self.couplings_ += [self._couple(k, j, faces, own) for j in by_distance[1 : self.n_neighbours + 1]]
+            own_answers = self.expert(k).predict(faces)
+            self.couplings_ += [self._couple(k, j, faces, own_answers) for j in self._neighbours(k, self.n_neighbours)]
 
-    def _couple(self, target: int, source: int, faces: np.ndarray, own: np.ndarray) -> Coupling:
-        helper, blend = self.expert(source), self.coupling == "blend"
-        shift = blend * (helper.x_mean_ - self.expert(target).x_mean_)
-        variance = float(np.mean((own - helper.predict(faces + shift)) ** 2))
-        ratio = helper.degrees_of_freedom(variance) / max(helper.degrees_of_freedom(), 1e-300)
-        return Coupling(int(target), int(source), variance, ratio, shift)
+    def _couple(self, target: int, source: int, faces: np.ndarray, own_answers: np.ndarray) -> Coupling:
+        helper = self.expert(source)
+        shift = self.shift(target, source) if self.coupling == "blend" else np.zeros(faces.shape[1])
+        # Equation 5: the variance of the difference between the two experts' answers.
+        variance = float(np.mean((own_answers - helper.predict(faces + shift)) ** 2))
+        # Section 3.3: C_eff(target, source) / C_eff(target).
+        ratio = helper.degrees_of_freedom(variance) / max(self.expert(target).degrees_of_freedom(), 1e-300)
+        return Coupling(target, source, variance, ratio, shift)
 
     def active_couplings(self) -> list[Coupling]:
         """The couplings that survive pruning (section 3.3)."""
         c_min = C_MIN[self.coupling] if self.c_min is None else self.c_min
         return [coupling for coupling in self.couplings_ if coupling.ratio > c_min]
 
-    def _at_pose(self, rows: np.ndarray, k: int, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The online part of algorithm 2."""
-        literal, links = (self.coupling == "literal", [link for link in self.active_couplings() if link.target == k])
-        if links and not literal:
-            rows = rows - self._share_of_shifts(rows, k, links)
-        answers = [self.expert(k).posterior(rows)]
-        for link in links:
-            mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
-            # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
-            answers.append((mean, variance if literal else variance + link.variance))
-        means, variances = (np.array(part) for part in zip(*answers))
-        return covariance_intersection(means, variances, minimise_trace=literal)
+    def _interpolates(self) -> bool:
+        return self.coupling == "blend" if self.interpolate is None else self.interpolate
 
-    def _share_of_shifts(self, rows: np.ndarray, k: int, links: list[Coupling]) -> np.ndarray:
-        """A face between grid poses has already made part of the shift to a neighbour. The manifold says how much."""
-        sources, gaussians = [link.source for link in links], self.manifold_.gaussians_
-        turns = self.poses_[sources] - self.poses_[k]
-        nearness = 1 / np.vecdot(turns, turns)[:, None]
-        per_degree = np.linalg.pinv(nearness * turns) * nearness.T
-        slope = per_degree @ (gaussians.means[sources] - gaussians.means[k]) @ gaussians.whiten[k]
-        away = (self.manifold_.transform(rows.reshape(len(rows), -1, 2)) - gaussians.means[k]) @ gaussians.whiten[k]
-        # The prior spread is that of a pose uniform within half a step; it keeps noise from moving the face.
-        spread = np.linalg.norm(turns, axis=1).min() / np.sqrt(12)
-        degrees = away @ slope.T @ np.linalg.inv(slope @ slope.T + np.eye(2) / spread**2)
-        return degrees @ per_degree @ np.array([link.shift for link in links])
+    def _ask(self, k: int, rows: np.ndarray, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The online part of algorithm 2."""
+        literal, answers = self.coupling == "literal", [self.expert(k).posterior(rows)]
+        for link in self.active_couplings():
+            if link.target == k:
+                mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
+                # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
+                answers.append((mean, variance if literal else variance + link.variance))
+        means, variances = map(np.array, zip(*answers))
+        mean, variance = covariance_intersection(means, variances, minimise_trace=literal)
+        return mean, variance + self.expert(k).kernel_.noise

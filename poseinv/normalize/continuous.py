@@ -1,25 +1,32 @@
-"""One normaliser for any pose, which infers pose and noise for each face and says how sure it is."""
+"""One normaliser for any pose, which infers pose and noise for each face and says how sure it is.
+
+For each face it
+1. guesses the pose from the mean 3D face,
+2. lets the nearest view model refine that pose, infer the noise, and look for a misplaced point,
+3. conditions on the view in the three view models around the pose, and blends their answers.
+If a point was misplaced, it is hidden and the face goes round again.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..landmarks import SchemeLike, align_similarity, guess_pose, mirror, to_complex, to_points
+from ..landmarks import SchemeLike, align_similarity, guess_pose, mirror, status, to_complex, to_points
 from .base import Normalizer
 from .depth import turned_rows
 from .prior import FacePrior
-from .view_model import NOISE_LEVELS, Reading, ViewModel
+from .view_grid import ViewGrid
+from .view_model import NOISE_LEVELS, Reading
 
-OK, TOO_FEW, NOT_A_FACE = "ok", "too_few_points", "not_a_face"
-UPSIDE_DOWN, MIRRORED, OUT_OF_RANGE = "upside_down", "left_right_swapped", "pose_out_of_range"
-
-_STEP, _LIMIT = 7.5, np.array([90, 75])  # degrees between view models, and the pan and tilt that they reach
-_POSE_MARGIN, _MAX_ROLL, _MIN_PLAUSIBILITY = 15, 120, 1e-9
-_MAX_MISPLACED, _SURPRISE, _MISPLACED_MM = 3, 50, 4  # a good face passes both about once in 10,000
-_BATCH, _GAPPY_BATCH = 16384, 256
+_POSE_MARGIN = 15  # degrees beyond the training poses that are still trusted
+_MAX_ROLL = 120  # degrees; more is upside down
+_MIN_PLAUSIBILITY = 1e-9
+_MAX_MISPLACED = 3  # points a face
+_MISPLACED_SURPRISE, _MISPLACED_MM = 50, 4  # a good face passes both about once in 10,000
+_BATCH = 16384
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +42,34 @@ class Inference:
     ignored: np.ndarray  # (n, L): points that were hidden, or set aside as misplaced
     status: np.ndarray  # (n,): "ok", or why the answer should not be used
 
+    @classmethod
+    def blank(cls, n_faces: int, n_points: int) -> "Inference":
+        """For faces that nothing can be said of."""
+        return cls(
+            frontal=np.full((n_faces, n_points, 2), np.nan),
+            covariance=np.full((n_faces, n_points, 2, 2), np.nan),
+            pose=np.full((n_faces, 2), np.nan),
+            roll=np.full(n_faces, np.nan),
+            noise=np.full(n_faces, np.nan),
+            misfit=np.full(n_faces, np.nan),
+            ignored=np.ones((n_faces, n_points), bool),
+            status=np.full(n_faces, status.TOO_FEW_POINTS, dtype=object),
+        )
+
     @property
     def uncertainty(self) -> np.ndarray:
         """The RMSE (n,) in mm that the model expects of its own answer."""
         return np.sqrt(np.trace(self.covariance, axis1=2, axis2=3).mean(axis=1))
+
+
+class _Group(NamedTuple):
+    """Faces that were read together: all whole, or all with hidden points."""
+
+    rows: np.ndarray  # (n,): their places in the input
+    views: np.ndarray  # (n, L) complex, centred and of unit size
+    hidden: np.ndarray | None  # (n, L)
+    mirrored: np.ndarray  # (n,): left and right were swapped, and have been swapped back in `views`
+    reading: Reading
 
 
 class ContinuousNormalizer(Normalizer):
@@ -68,9 +99,9 @@ class ContinuousNormalizer(Normalizer):
             pose = np.concatenate([pose, pose * [-1, 1]])
         self.prior_ = FacePrior.fit(X, frontal, pose, self.smooth, self.rough)
         self.shape_, variance = self.prior_.shape()
-        self.steadiness_ = 1 / (variance + 1)
+        self.steadiness_ = 1 / (variance + 1)  # points that vary little between faces say most about the pose
         self.pose_range_ = np.array([pose.min(axis=0, initial=0), pose.max(axis=0, initial=0)])
-        self._views: dict[int, ViewModel] = {}
+        self._grid = ViewGrid(self.prior_, self.pose_range_)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Frontal landmarks (m, L, 2) in mm. NaN marks a hidden point; `infer` also says which answers to trust."""
@@ -78,144 +109,114 @@ class ContinuousNormalizer(Normalizer):
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         frontal = np.full(X.shape, np.nan)
-        for rows, found in self._solve(X, full=False):
-            frontal[rows] = found["frontal"]
+        for group in self._read_in_groups(X):
+            answers = self._view_grid().frontal(group.views, group.hidden, group.reading)
+            frontal[group.rows] = answers.reshape(len(answers), -1, 2)
         unusable = np.flatnonzero(np.isnan(frontal[:, 0, 0]))
         if unusable.size:
             raise ValueError(
                 f"{unusable.size} faces (first: index {unusable[0]}) have all points equal, or fewer than "
-                f"{self._min_points()} that are not NaN. Drop them, or call infer, which gives each face a status."
+                f"{self.min_points()} that are not NaN. Drop them, or call infer, which gives each face a status."
             )
         return frontal
+
+    def predict_with_uncertainty(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        found = self.infer(X)
+        return found.frontal, found.uncertainty
 
     def infer(self, X: ArrayLike) -> Inference:
         """The frontal faces with their pose, noise, uncertainty and status."""
         faces = self._check(X, hidden=True)
-        n, size = faces.shape[:2]
-        shapes = (n, size, 2), (n, size, 2, 2), (n, 2), n, n, n
-        blank: list[Any] = [np.full(shape, np.nan) for shape in shapes]
-        blank += [np.ones((n, size), bool), np.full(n, TOO_FEW, dtype=object)]
-        result = Inference(*blank)
-        for rows, found in self._solve(faces, full=True):
-            for field in fields(result):
-                getattr(result, field.name)[rows] = found[field.name]
-        return result
-
-    def _min_points(self) -> int:
-        return max(5, self.scheme_.size // 3)
-
-    def _solve(self, X: np.ndarray, full: bool) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
-        """Answers for groups of rows. Whole faces go first, in bulk; those with points to leave out follow."""
-        for start in range(0, len(X), _BATCH):
-            z = to_complex(X[start : start + _BATCH])
-            hidden = ~np.isfinite(z)
-            gappy = hidden.any(axis=1)
-            yield from self._solve_rows(z, hidden, np.flatnonzero(~gappy), start, full, _MAX_MISPLACED)
-            yield from self._solve_rows(z, hidden, np.flatnonzero(gappy), start, full, _MAX_MISPLACED)
-
-    def _solve_rows(
-        self, z: np.ndarray, hidden: np.ndarray, rows: np.ndarray, start: int, full: bool, retries: int
-    ) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
-        if not rows.size:
-            return
-        gaps = hidden[rows] if hidden[rows[0]].any() else None
-        views, usable = _standardise(z[rows], gaps, self._min_points())
-        if not usable.all():
-            yield from self._solve_rows(z, hidden, rows[usable], start, full, retries)
-            return
-        reading, mirrored = self._read(views, gaps)
-        yield start + rows, self._answer(views, gaps, reading, mirrored, full)
-        misplaced = (reading.surprise > _SURPRISE) & (reading.distance > _MISPLACED_MM)
-        if retries and misplaced.any():  # these are answered again, without the point
-            hidden[rows[misplaced], reading.suspect[misplaced]] = True
-            yield from self._solve_rows(z, hidden, rows[misplaced], start, full, retries - 1)
-
-    def _read(self, z: np.ndarray, hidden: np.ndarray | None) -> tuple[Reading, np.ndarray]:
-        """Guess the pose from the mean face, and refine it with the nearest view model. Unmirrors `z` in place."""
-        pose = guess_pose(to_points(z), self.shape_, self.steadiness_ * (1 if hidden is None else ~hidden))
-        mirrored = np.abs(pose[:, 0]) > 90
-        if mirrored.any():  # a face seen from behind is a mirrored face seen from the front
-            z[mirrored] = -z[mirrored].conj()
-            pose[mirrored] = (pose[mirrored] - np.sign(pose[mirrored]) * [180, 0]) * [1, -1]
-        parts = [
-            (rows, view.read(z[rows], None if hidden is None else hidden[rows]))
-            for view, rows in self._by_view(np.round(_grid_position(pose)), hidden is not None)
-        ]
-        back = np.argsort(np.concatenate([rows for rows, _ in parts]))
-        return Reading(*(np.concatenate(column)[back] for column in zip(*(part for _, part in parts)))), mirrored
-
-    def _answer(
-        self, z: np.ndarray, hidden: np.ndarray | None, reading: Reading, mirrored: np.ndarray, full: bool
-    ) -> dict[str, np.ndarray]:
-        """Blend the three view models around each pose, so that the answer moves smoothly with the head."""
-        corners, weights = _triangle(_grid_position(reading.pose))
-        totals: list[np.ndarray] = []
-        for view, at in self._by_view(corners.reshape(-1, 2), hidden is not None):
-            rows, weight = at // 3, weights.ravel()[at]
-            parts = view.condition(z[rows], None if hidden is None else hidden[rows], reading.levels[rows], full)
-            totals = totals or [np.zeros((len(z), *part.shape[1:]), part.dtype) for part in parts]
-            for total, part in zip(totals, parts):
-                total[rows] += (part.T * weight).T
-        found = {"frontal": totals[0].reshape(len(z), -1, 2)}
-        if full:
-            pose, roll = totals[1], np.degrees(np.angle(totals[2]))
-            outside = (pose < self.pose_range_[0] - _POSE_MARGIN) | (pose > self.pose_range_[1] + _POSE_MARGIN)
-            faults = (
-                ~(reading.plausibility > _MIN_PLAUSIBILITY),
-                np.abs(roll) > _MAX_ROLL,
-                outside.any(axis=1),
-                mirrored,
-            )
-            found |= {
-                "covariance": totals[3],
-                "pose": pose,
-                "roll": roll,
-                "noise": reading.levels @ NOISE_LEVELS,
-                "misfit": reading.misfit,
-                "ignored": np.zeros(z.shape, bool) if hidden is None else hidden,
-                "status": np.select(faults, [NOT_A_FACE, UPSIDE_DOWN, OUT_OF_RANGE, MIRRORED], OK),
-            }
+        found = Inference.blank(*faces.shape[:2])
+        for group in self._read_in_groups(faces):
+            rows, estimate = group.rows, self._view_grid().estimate(group.views, group.hidden, group.reading)
+            roll = np.degrees(np.angle(estimate.roll))
+            found.frontal[rows] = estimate.frontal.reshape(len(rows), -1, 2)
+            found.covariance[rows] = estimate.covariance
+            found.pose[rows] = estimate.pose
+            found.roll[rows] = roll
+            found.noise[rows] = group.reading.levels @ NOISE_LEVELS
+            found.misfit[rows] = group.reading.misfit
+            found.ignored[rows] = False if group.hidden is None else group.hidden
+            found.status[rows] = self._status(group, estimate.pose, roll)
         return found
 
-    def _by_view(self, nodes: np.ndarray, gappy: bool) -> Iterator[tuple[ViewModel, np.ndarray]]:
-        """Group rows by grid node (n, 2). A node's model is built when it is first needed."""
-        views = self.__dict__.setdefault("_views", {})
-        keys = (nodes @ [64, 1]).astype(np.int16)
-        order = np.argsort(keys, stable=True)
-        edges = [0, *(np.flatnonzero(keys[order[1:]] != keys[order[:-1]]) + 1), len(keys)]
-        size = _GAPPY_BATCH if gappy else 2 * _GAPPY_BATCH
-        for low, high in zip(edges, edges[1:]):
-            key = int(keys[order[low]])
-            if key not in views:
-                views[key] = ViewModel(self.prior_, nodes[order[low]] * _STEP, self.pose_range_)
-            for first in range(low, high, size):
-                yield views[key], order[first : min(first + size, high)]
+    def min_points(self) -> int:
+        """How many points of a face have to be seen."""
+        return max(5, self.scheme_.size // 3)
+
+    def _view_grid(self) -> ViewGrid:
+        if not hasattr(self, "_grid"):  # a model that was loaded has only its prior
+            self._grid = ViewGrid(self.prior_, self.pose_range_)
+        return self._grid
+
+    def _read_in_groups(self, X: np.ndarray) -> Iterator[_Group]:
+        """Every face with enough points. One with a misplaced point comes again later, with that point hidden."""
+        for start in range(0, len(X), _BATCH):
+            views = to_complex(X[start : start + _BATCH])
+            hidden = ~np.isfinite(views)
+            has_gaps = hidden.any(axis=1)
+            for rows in np.flatnonzero(~has_gaps), np.flatnonzero(has_gaps):  # whole faces are far quicker apart
+                for _ in range(1 + _MAX_MISPLACED):
+                    group = self._read(views, hidden, rows)
+                    if group is None:
+                        break
+                    yield group._replace(rows=start + group.rows)
+                    reading = group.reading
+                    misplaced = (reading.surprise > _MISPLACED_SURPRISE) & (reading.distance > _MISPLACED_MM)
+                    rows = group.rows[misplaced]
+                    hidden[rows, reading.suspect[misplaced]] = True
+
+    def _read(self, all_views: np.ndarray, all_hidden: np.ndarray, rows: np.ndarray) -> _Group | None:
+        """Steps 1 and 2, for those of the `rows` that have enough points. None if there are none."""
+        if not rows.size:
+            return None
+        hidden = all_hidden[rows] if all_hidden[rows[0]].any() else None
+        views, usable = _standardise(all_views[rows], hidden, self.min_points())
+        if not usable.any():
+            return None
+        if not usable.all():
+            rows, views, hidden = rows[usable], views[usable], None if hidden is None else hidden[usable]
+
+        weight = self.steadiness_ if hidden is None else self.steadiness_ * ~hidden
+        pose = guess_pose(to_points(views), self.shape_, weight)
+        # A face that seems to be seen from behind is a mirrored face, seen from the front.
+        mirrored = np.abs(pose[:, 0]) > 90
+        if mirrored.any():
+            views[mirrored] = -views[mirrored].conj()
+            pose[mirrored] = (pose[mirrored] - np.sign(pose[mirrored]) * [180, 0]) * [1, -1]
+        return _Group(rows, views, hidden, mirrored, self._view_grid().read(views, hidden, pose))
+
+    def _status(self, group: _Group, pose: np.ndarray, roll: np.ndarray) -> np.ndarray:
+        """The first fault of each face, or "ok"."""
+        faults = {
+            status.NOT_A_FACE: ~(group.reading.plausibility > _MIN_PLAUSIBILITY),
+            status.UPSIDE_DOWN: np.abs(roll) > _MAX_ROLL,
+            status.POSE_OUT_OF_RANGE: is_out_of_range(pose, self.pose_range_),
+            status.LEFT_RIGHT_SWAPPED: group.mirrored,
+        }
+        return np.select(list(faults.values()), list(faults), status.OK)
 
 
-def _standardise(z: np.ndarray, hidden: np.ndarray | None, min_points: int) -> tuple[np.ndarray, np.ndarray]:
-    """Centre the visible points of `z`, in place, and scale them to unit norm. Also say which faces are usable."""
-    seen = np.ones(z.shape[1], bool) if hidden is None else ~hidden
-    count = seen.sum(axis=-1)
-    if hidden is not None:
-        z[hidden] = 0
-    centre = z.sum(axis=1) / np.maximum(count, 1)
-    z -= centre[:, None] * (1 if hidden is None else seen)
+def is_out_of_range(pose: np.ndarray, trained: np.ndarray) -> np.ndarray:
+    """Which poses (n, 2) are too far beyond the `trained` ones (m, 2) for an answer to be trusted."""
+    return ((pose < trained.min(axis=0) - _POSE_MARGIN) | (pose > trained.max(axis=0) + _POSE_MARGIN)).any(axis=1)
+
+
+def _standardise(views: np.ndarray, hidden: np.ndarray | None, min_points: int) -> tuple[np.ndarray, np.ndarray]:
+    """Centre the visible points, in place, and scale them to unit size. Also say which faces are usable."""
+    if hidden is None:
+        n_seen = np.full(len(views), views.shape[1])
+        centre = views.sum(axis=1) / n_seen
+        views -= centre[:, None]
+    else:
+        n_seen = (~hidden).sum(axis=1)
+        views[hidden] = 0
+        centre = views.sum(axis=1) / np.maximum(n_seen, 1)
+        views -= centre[:, None] * ~hidden
     with np.errstate(over="ignore", invalid="ignore"):
-        size = np.sqrt(np.vecdot(z, z).real)
-        usable = (count >= min_points) & (size > 1e-12 * np.abs(centre)) & np.isfinite(size)
-    z *= 1 / np.where(usable, size, 1)[:, None]
-    return z, usable
-
-
-def _grid_position(pose: np.ndarray) -> np.ndarray:
-    return np.minimum(np.maximum(pose, -_LIMIT), _LIMIT) / _STEP
-
-
-def _triangle(position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The corners (n, 3, 2) of the grid triangle around each position, and their barycentric weights (n, 3)."""
-    inner, side = np.trunc(position), np.where(position < 0, -1, 1)  # triangles mirror about the axes
-    within = np.abs(position - inner)
-    wide = within[:, :1] > within[:, 1:]
-    low, high = within.min(axis=1), within.max(axis=1)
-    corners = np.stack([inner, inner + side * np.hstack([wide, ~wide]), inner + side], axis=1)
-    return corners, np.stack([1 - high, high - low, low], axis=1)
+        size = np.sqrt(np.vecdot(views, views).real)
+        is_spread_out = np.isfinite(size) & (size > 1e-12 * np.abs(centre))  # by more than rounding error
+    usable = (n_seen >= min_points) & is_spread_out
+    views *= 1 / np.where(usable, size, 1)[:, None]
+    return views, usable

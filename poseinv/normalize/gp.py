@@ -3,19 +3,22 @@
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, check_X_y
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..landmarks import check_choice
 from .base import BATCH
-from .kernel import Kernel, learn_kernel
+from .kernel import PROFILES, Kernel
+from .likelihood import learn_kernel
 
 
-class GaussianProcess(RegressorMixin, BaseEstimator):
+class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Regression from rows X (N, d) to rows Y (N, m), about their means, with the kernel of equation 2.
 
     Parameters
     ----------
-    kernel : a fixed `Kernel`, or None to learn one by marginal likelihood.
+    kernel : a fixed `Kernel`, or the profile of one to learn by marginal likelihood: "matern32", "matern52",
+        or None for the paper's "rbf".
     n_learn, max_iter : the kernel is learnt on at most this many random rows, in this many steps.
     max_exact, n_inducing : above `max_exact` rows, K is replaced by its Nyström form on `n_inducing`
         of them, and time grows as N rather than N³. Every row still counts.
@@ -26,7 +29,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
     def __init__(
         self,
-        kernel: Kernel | None = None,
+        kernel: Kernel | str | None = None,
         n_learn: int = 250,
         max_iter: int = 40,
         max_exact: int = 1250,
@@ -40,13 +43,17 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self.n_inducing = n_inducing
         self.random_state = random_state
 
-    def fit(self, X: np.ndarray, Y: np.ndarray) -> Self:
-        X, Y = check_X_y(X, np.reshape(Y, (len(Y), -1)), multi_output=True, dtype=np.float64)
-        self.x_mean_, self.y_mean_ = X.mean(axis=0), Y.mean(axis=0)
-        X, Y = X - self.x_mean_, Y - self.y_mean_
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        X, y = validate_data(self, X, y, multi_output=True, y_numeric=True, dtype=np.float64)
+        self.x_mean_, self.y_mean_ = X.mean(axis=0), y.mean(axis=0)
+        X, Y = X - self.x_mean_, (y - self.y_mean_).reshape(len(y), -1)
         order = np.random.default_rng(self.random_state).permutation(len(X))
         sample = order[: self.n_learn]
-        self.kernel_ = self.kernel or learn_kernel(X[sample], Y[sample], self.max_iter)
+        if isinstance(self.kernel, Kernel):
+            self.kernel_, self.n_iter_ = self.kernel, 0
+        else:
+            check_choice("kernel", profile := self.kernel or "rbf", PROFILES)
+            self.kernel_, self.n_iter_ = learn_kernel(X[sample], Y[sample], self.max_iter, profile)
         exact = len(X) <= self.max_exact
         self.inputs_ = X if exact else X[order[: self.n_inducing]]
         values, vectors = np.linalg.eigh(self.kernel_(self.inputs_, self.inputs_))
@@ -71,9 +78,10 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self.basis_, self.targets_ = to_features @ (vectors * root), (vectors / root).T @ moments
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        """The mean of equation 3, (n, m)."""
+        """The mean of equation 3: (n, m), or (n,) for a y that was flat."""
         check_is_fitted(self, "basis_")
-        return self.kernel_(X - self.x_mean_, self.inputs_) @ self.alpha_ + self.y_mean_
+        X = validate_data(self, X, reset=False) - self.x_mean_
+        return (self.kernel_(X, self.inputs_) @ self.alpha_).reshape(len(X), *np.shape(self.y_mean_)) + self.y_mean_
 
     def posterior(self, X: np.ndarray, extra_noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance."""

@@ -9,13 +9,14 @@ from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils.validation import check_is_fitted
 
+from ..estimators import FaceEstimator
 from ..gaussians import ClassGaussians
 from ..landmarks import SchemeLike, align_similarity, check_points, check_pose, flatten, get_scheme, mean_shape
 
 MIN_FACES_PER_POSE = 5
 
 
-class PoseManifold(BaseEstimator):
+class PoseManifold(FaceEstimator):
     """Project faces to the `n_components` directions that best separate poses, with a Gaussian for each pose.
 
     `noise` (mm) is added to the scatter within poses. Without it, LDA leans on directions in which

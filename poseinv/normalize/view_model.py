@@ -1,4 +1,15 @@
-"""Near one pose, a view, its frontal face and its exact pose are jointly Gaussian. This conditions on the view."""
+"""Near one pose, a view, its frontal face and its exact pose are jointly Gaussian. This conditions on the view.
+
+For jointly Gaussian a and v, and a view v that is seen with noise σ:
+
+    E[a | v]   = mean(a) + C_av (C_vv + σ² I)⁻¹ (v - mean(v))
+    Cov[a | v] = C_aa    - C_av (C_vv + σ² I)⁻¹ C_va
+
+Write C_vv = B Λ B'. In the coordinates `code` = B'(v - mean(v)), that inverse only divides each coordinate
+by λ + σ². So one decomposition serves every noise level, and every a: the face, the pose and the roll.
+
+A view is a row of complex numbers x + iy, centred, with 0 for a hidden point.
+"""
 
 from typing import NamedTuple
 
@@ -6,11 +17,15 @@ import numpy as np
 from scipy.special import chdtrc, expit
 
 from ..landmarks import flatten, to_complex, to_points
+from .gaps import Gaps
 from .prior import FacePrior, camera
 
 NOISE_LEVELS = np.geomspace(0.04, 5, 15)  # mm; the noise of each face is inferred among these
 _POSE_SPREAD = 15.0  # degrees; far wider than a grid step, so that neighbouring models agree on the pose
 _LOG_ODDS_WITHIN = 3.0  # prior odds of 20 to 1 that a pose is within the training range
+_N_SIMILARITY, _N_POSE = 4, 2  # degrees of freedom: shift in x and y, zoom and roll; pan and tilt
+_MIN_MISFIT = 0.5  # a point is not made surprising by the others fitting unusually well
+_TINY_GAIN, _TINY_VARIANCE = 1e-9, 1e-6
 
 
 class Reading(NamedTuple):
@@ -25,146 +40,191 @@ class Reading(NamedTuple):
     distance: np.ndarray  # and how far, in mm, it is from where they put it
 
 
-class ViewModel:
-    """The Gaussian for views near `pose`, less their position, scale and roll.
+class Estimate(NamedTuple):
+    """What one view model makes of a batch of views."""
 
-    In the eigenvectors `basis` of the view's covariance, noise only adds σ² to each eigenvalue,
-    so one decomposition serves every noise level. Views are complex (n, L), with 0 where `hidden`.
-    """
+    frontal: np.ndarray  # (n, 2L)
+    pose: np.ndarray  # (n, 2)
+    roll: np.ndarray  # (n,), as unit complex numbers, which can be averaged
+    covariance: np.ndarray  # (n, L, 2, 2)
+
+
+class _Solved(NamedTuple):
+    """Views, each at its own noise level."""
+
+    weighted: np.ndarray  # (n, d): (Λ + σ²)⁻¹ code
+    precision: np.ndarray  # (n, d): the diagonal of (Λ + σ²)⁻¹
+    gain: np.ndarray  # (n,): each view's zoom and roll, as a complex number
+    gaps: Gaps | None
+
+
+class ViewModel:
+    """The Gaussian for views near `pose`, less their position, scale and roll."""
 
     def __init__(self, prior: FacePrior, pose: np.ndarray, pose_range: np.ndarray) -> None:
-        mean, covariance = prior.toward(pose)
-        size = len(mean) // 2
-        seen = camera(pose, size // 2)
-        self.pose, self.face, self.view = pose, mean[:size], to_complex((seen @ mean).reshape(-1, 2))
-        slope = np.array(
-            [(camera(pose + step, size // 2) - camera(pose - step, size // 2)) @ mean for step in np.eye(2) / 2]
-        )
-        with_view = covariance @ seen.T
-        view_covariance = seen @ with_view + _POSE_SPREAD**2 * slope.T @ slope
+        mean, covariance = prior.toward(pose)  # of [frontal face, depth]
+        n_points = len(mean) // 4
+        face = slice(0, 2 * n_points)
+        self.pose, self.pose_range, self.mean_face = pose, pose_range, mean[face]
 
-        ones = np.ones_like(self.view)
-        similarity = flatten(to_points(np.array([ones, 1j * ones, self.view, 1j * self.view])))
-        # SciPy's null_space would wake a second BLAS, whose threads then compete with numpy's.
-        shape_space = np.linalg.qr(similarity.T, "complete")[0][:, 4:]
-        values, vectors = np.linalg.eigh(shape_space.T @ view_covariance @ shape_space)
-        self.basis = shape_space @ vectors
-        self.precisions = 1 / (np.maximum(values, 0) + NOISE_LEVELS[:, None] ** 2)
+        # view = camera @ [face, depth] + (exact pose - pose) @ per_degree
+        projection = camera(pose, n_points)
+        per_degree = _change_per_degree(mean, pose, n_points)
+        self.mean_view = to_complex((projection @ mean).reshape(-1, 2))
+        with_view = covariance @ projection.T
+        view_covariance = projection @ with_view + _POSE_SPREAD**2 * per_degree.T @ per_degree
+
+        # C_vv = B Λ B', within the changes of shape that are no mere shift, zoom or roll.
+        shape_changes = _shape_changes(self.mean_view)
+        eigenvalues, eigenvectors = np.linalg.eigh(shape_changes.T @ view_covariance @ shape_changes)
+        self.basis = shape_changes @ eigenvectors
+        self.precisions = 1 / (np.maximum(eigenvalues, 0) + NOISE_LEVELS[:, None] ** 2)  # (levels, d)
         self.log_determinants = -np.log(self.precisions).sum(axis=1)
-        self.point_precisions = self.precisions @ self.basis.T**2
+        self.point_precisions = self.precisions @ self.basis.T**2  # the diagonal of (C_vv + σ² I)⁻¹
 
-        false_roll = np.degrees(similarity[3] / (similarity[3] ** 2).sum()) @ view_covariance
-        self.to_face = self.basis.T @ with_view[:size].T
-        self.to_angles = self.basis.T @ np.vstack([_POSE_SPREAD**2 * slope, -false_roll]).T
-        self.pose_range = pose_range
-        self.pose_variances = _POSE_SPREAD**2 - self.precisions @ self.to_angles[:, :2] ** 2
-        self.face_covariance = np.einsum("iaib->iab", covariance[:size, :size].reshape(-1, 2, size // 2, 2)).copy()
+        # B'C_va, for each thing a that is wanted. A lopsided face seems rolled, and that part is taken back.
+        rolling = _as_rows(1j * self.mean_view[None])[0]
+        false_roll = np.degrees(rolling / (rolling @ rolling)) @ view_covariance
+        self.to_face = self.basis.T @ with_view[face].T
+        self.to_pose = self.basis.T @ (_POSE_SPREAD**2 * per_degree.T)
+        self.to_roll = self.basis.T @ -false_roll
 
-    def read(self, z: np.ndarray, hidden: np.ndarray | None) -> Reading:
+        # The two terms of Cov[a | v] that do not depend on the view. Of the face's, only each point's 2 x 2 block.
+        self.pose_variances = _POSE_SPREAD**2 - self.precisions @ self.to_pose**2
+        self.face_covariance = np.einsum("iaib->iab", covariance[face, face].reshape(n_points, 2, n_points, 2)).copy()
+
+    def read(self, views: np.ndarray, hidden: np.ndarray | None) -> Reading:
         """Infer each view's pose and noise, and look for a misplaced point."""
-        code, _ = self._encode(z, hidden)
-        chi2, log_determinant = code**2 @ self.precisions.T, self.log_determinants
-        freedom = code.shape[1] - 2 - (0 if hidden is None else 2 * hidden.sum(axis=1))
-        if hidden is not None:
-            gaps = _Gaps(self.basis, hidden)
-            moved, precision = gaps.fill(code, np.broadcast_to(self.precisions, (len(z), *self.precisions.shape)))
-            chi2 = np.vecdot(moved**2, self.precisions)
-            log_determinant = log_determinant + np.linalg.slogdet(precision)[1]
-        cost = chi2 + log_determinant
-        levels = np.exp(0.5 * (cost.min(axis=1, keepdims=True) - cost))
-        levels /= levels.sum(axis=1, keepdims=True)
+        code, _ = self._encode(views, hidden)
+        freedom = code.shape[1] - _N_POSE
+        # At each noise level, -2 log p(view | σ) = χ² + log|C_vv + σ² I| + a constant.
+        if hidden is None:
+            chi2 = code**2 @ self.precisions.T
+            levels = _posterior(chi2 + self.log_determinants)
+            weighted = code * (levels @ self.precisions)
+        else:
+            gaps = Gaps(self.basis, hidden, np.broadcast_to(self.precisions, (len(views), *self.precisions.shape)))
+            filled = gaps.fill(code)
+            chi2 = np.vecdot(filled**2, self.precisions)
+            levels = _posterior(chi2 + (self.log_determinants + gaps.log_determinants()))
+            weighted = np.einsum("nk,nkj->nj", levels, filled * self.precisions)
+            freedom = freedom - 2 * hidden.sum(axis=1)
         chi2 = np.vecdot(levels, chi2)
 
-        solved = (
-            code * (levels @ self.precisions)
-            if hidden is None
-            else np.einsum("nk,nkj->nj", levels, moved * self.precisions)
-        )
-        pull = solved @ self.basis.T
-        miss = pull / (levels @ self.point_precisions)  # each coordinate, less what all the others predict for it
-        pull *= miss
-        each = pull[:, ::2] + pull[:, 1::2]
-        if hidden is not None:
-            each[hidden] = -1
-        rows, suspect = np.arange(len(z)), each.argmax(axis=1)
-        worst = each[rows, suspect]
+        suspect, its_chi2, distance = self._worst_point(weighted, levels, hidden)
+        misfit_of_others = (chi2 - its_chi2) / (freedom - 2)
         return Reading(
-            pose=self.pose + solved @ self.to_angles[:, :2],
+            pose=self.pose + weighted @ self.to_pose,
             levels=levels,
             misfit=chi2 / freedom,
             plausibility=chdtrc(freedom, chi2),
             suspect=suspect,
-            surprise=worst / np.maximum((chi2 - worst) / (freedom - 2), 0.5),
-            distance=np.hypot(miss[rows, 2 * suspect], miss[rows, 2 * suspect + 1]),
+            surprise=its_chi2 / np.maximum(misfit_of_others, _MIN_MISFIT),
+            distance=distance,
         )
 
-    def condition(self, z: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray, full: bool) -> list[np.ndarray]:
-        """The frontal faces (n, 2L); if `full`, also pose (n, 2), roll as a unit complex number, and covariances."""
-        code, gain = self._encode(z, hidden)
-        precision = levels @ self.precisions
-        if hidden is not None:
-            gaps = _Gaps(self.basis, hidden)
-            moved, gap_precision = gaps.fill(code, precision[:, None])
-            code = moved[:, 0]
-        code *= precision
-        angles = code @ self.to_angles
-        frontal = self._held_to_range(code, precision, levels, self.pose + angles[:, :2]) @ self.to_face
-        frontal += self.face
-        if not full:
-            return [frontal]
-        by_point = self.to_face.reshape(len(self.to_face), -1, 2)
-        explained = precision @ (by_point[..., None] * by_point[..., None, :]).reshape(len(by_point), -1)
-        covariance = self.face_covariance - explained.reshape(len(z), -1, 2, 2)
-        if hidden is not None:  # what the hidden points would have explained is given back
-            lost = np.linalg.solve(
-                np.linalg.cholesky(gap_precision[:, 0]), (gaps.basis * precision[:, None]) @ self.to_face
-            )
-            lost = lost.reshape(*lost.shape[:2], -1, 2)
-            covariance += lost.transpose(0, 2, 3, 1) @ lost.transpose(0, 2, 1, 3)
-        roll = np.exp(1j * (np.angle(gain) + np.radians(angles[:, 2])))
-        return [frontal, self.pose + angles[:, :2], roll, covariance]
+    def _worst_point(
+        self, weighted: np.ndarray, levels: np.ndarray, hidden: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The point that is furthest from what the others predict for it, with its χ² and its distance in mm.
 
-    def _held_to_range(
-        self, solved: np.ndarray, precision: np.ndarray, levels: np.ndarray, pose: np.ndarray
-    ) -> np.ndarray:
+        With P = (C_vv + σ² I)⁻¹, coordinate i misses that prediction by (Pv)_i / P_ii, and has χ² = (Pv)_i² / P_ii.
+        """
+        pull = weighted @ self.basis.T
+        miss = pull / (levels @ self.point_precisions)
+        by_coordinate = pull * miss
+        by_point = by_coordinate[:, 0::2] + by_coordinate[:, 1::2]
+        if hidden is not None:
+            by_point[hidden] = -1
+        rows, worst = np.arange(len(pull)), by_point.argmax(axis=1)
+        return worst, by_point[rows, worst], np.hypot(miss[rows, 2 * worst], miss[rows, 2 * worst + 1])
+
+    def frontal(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray) -> np.ndarray:
+        """E[frontal face | view], (n, 2L), given the posterior over noise `levels` from `read`."""
+        return self._expected_face(self._solve(views, hidden, levels), levels)
+
+    def estimate(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray) -> Estimate:
+        """`frontal`, with the pose, the roll and each point's covariance."""
+        solved = self._solve(views, hidden, levels)
+        roll = np.angle(solved.gain) + np.radians(solved.weighted @ self.to_roll)
+        return Estimate(
+            frontal=self._expected_face(solved, levels),
+            pose=self.pose + solved.weighted @ self.to_pose,
+            roll=np.exp(1j * roll),
+            covariance=self._covariance(solved),
+        )
+
+    def _solve(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray) -> _Solved:
+        code, gain = self._encode(views, hidden)
+        precision, gaps = levels @ self.precisions, None
+        if hidden is not None:
+            gaps = Gaps(self.basis, hidden, precision[:, None])
+            code = gaps.fill(code)[:, 0]
+        code *= precision
+        return _Solved(code, precision, gain, gaps)
+
+    def _expected_face(self, solved: _Solved, levels: np.ndarray) -> np.ndarray:
+        # E[face | v] = mean + C_fv (C_vv + σ² I)⁻¹ (v - mean)
+        frontal = self._held_to_range(solved, levels) @ self.to_face
+        frontal += self.mean_face
+        return frontal
+
+    def _covariance(self, solved: _Solved) -> np.ndarray:
+        # Cov[face | v] = C_ff - C_fv (C_vv + σ² I)⁻¹ C_vf, for the 2 x 2 block of each point
+        n, d = solved.precision.shape
+        by_point = self.to_face.reshape(d, -1, 2)
+        outer_products = by_point[..., :, None] * by_point[..., None, :]
+        explained = (solved.precision @ outer_products.reshape(d, -1)).reshape(n, -1, 2, 2)
+        covariance = self.face_covariance - explained
+        if solved.gaps is not None:
+            covariance += solved.gaps.unexplained(self.to_face)
+        return covariance
+
+    def _held_to_range(self, solved: _Solved, levels: np.ndarray) -> np.ndarray:
         """Condition also on the pose being within the training range, unless the view clearly says otherwise.
 
         Trained on level heads, a slight tilt is more likely the shape of the face than a pose.
         """
-        excess = pose - np.minimum(np.maximum(pose, self.pose_range[0]), self.pose_range[1])
+        pose, (lowest, highest) = self.pose + solved.weighted @ self.to_pose, self.pose_range
+        excess = pose - np.minimum(np.maximum(pose, lowest), highest)
         if not excess.any():
-            return solved
-        variance = np.maximum(levels @ self.pose_variances, 1e-6)
-        within = expit(_LOG_ODDS_WITHIN - excess**2 / (2 * variance))
-        return solved + precision * ((within * excess / variance) @ self.to_angles[:, :2].T)
+            return solved.weighted
+        variance = np.maximum(levels @ self.pose_variances, _TINY_VARIANCE)
+        chance_within = expit(_LOG_ODDS_WITHIN - excess**2 / (2 * variance))
+        return solved.weighted + solved.precision * ((chance_within * excess / variance) @ self.to_pose.T)
 
-    def _encode(self, z: np.ndarray, hidden: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        """Each centred view's departure from the mean view, in `basis`; and its zoom and roll, as a complex gain."""
+    def _encode(self, views: np.ndarray, hidden: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """code = B'(view / gain - mean view), where the complex gain is the zoom and roll that fit best."""
         if hidden is None:
-            gain = z @ (self.view.conj() / np.vdot(self.view, self.view).real) + 1e-9
-            return flatten(to_points(z * (1 / gain)[:, None])) @ self.basis, gain  # `basis` is blind to the mean view
+            gain = views @ (self.mean_view.conj() / np.vdot(self.mean_view, self.mean_view).real) + _TINY_GAIN
+            return _as_rows(views * (1 / gain)[:, None]) @ self.basis, gain  # B' mean view is 0 already
         seen = ~hidden
-        view = seen * (self.view - (seen @ self.view / seen.sum(axis=1))[:, None])
-        gain = np.vecdot(view, z) / np.vecdot(view, view).real + 1e-9
-        return flatten(to_points(z / gain[:, None] - view)) @ self.basis, gain
+        centre = seen @ self.mean_view / seen.sum(axis=1)
+        mean_view = seen * (self.mean_view - centre[:, None])
+        gain = np.vecdot(mean_view, views) / np.vecdot(mean_view, mean_view).real + _TINY_GAIN
+        return _as_rows(views / gain[:, None] - mean_view) @ self.basis, gain
 
 
-class _Gaps:
-    """The hidden coordinates of each face, padded to one length.
+def _as_rows(views: np.ndarray) -> np.ndarray:
+    """Complex (n, L) as real (n, 2L)."""
+    return flatten(to_points(views))
 
-    For a Gaussian, leaving coordinates out gives the same mean as setting them to their likeliest values.
-    """
 
-    def __init__(self, basis: np.ndarray, hidden: np.ndarray) -> None:
-        hidden = np.repeat(hidden, 2, axis=1)
-        first = np.argsort(~hidden, axis=1, stable=True)[:, : hidden.sum(axis=1).max()]
-        real = np.take_along_axis(hidden, first, axis=1)
-        self.basis = basis[first] * real[..., None]  # (n, gaps, d)
-        self._padding = ~real[..., None] * np.eye(first.shape[1])
+def _change_per_degree(mean: np.ndarray, pose: np.ndarray, n_points: int) -> np.ndarray:
+    """How the mean view changes (2, 2L) with a degree of pan, and with one of tilt."""
+    half_steps = np.eye(2) / 2
+    return np.array([(camera(pose + step, n_points) - camera(pose - step, n_points)) @ mean for step in half_steps])
 
-    def fill(self, code: np.ndarray, precisions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each of `precisions` (n, k, d): the likeliest code (n, k, d), and the gaps' precision matrix."""
-        weighted = self.basis[:, None] * precisions[:, :, None]
-        precision = weighted @ self.basis[:, None].swapaxes(2, 3) + self._padding[:, None]
-        step = np.linalg.solve(precision, weighted @ code[:, None, :, None])
-        return code[:, None] - step[..., 0] @ self.basis, precision
+
+def _shape_changes(view: np.ndarray) -> np.ndarray:
+    """Orthonormal columns (2L, 2L - 4) for every way to change `view`, other than to shift, zoom or roll it."""
+    everywhere = np.ones_like(view)
+    similarities = _as_rows(np.array([everywhere, 1j * everywhere, view, 1j * view]))
+    # SciPy's null_space would wake a second BLAS, whose threads then compete with numpy's.
+    return np.linalg.qr(similarities.T, "complete").Q[:, _N_SIMILARITY:]
+
+
+def _posterior(cost: np.ndarray) -> np.ndarray:
+    """Bayes' rule along each row, from costs of -2 log likelihood and an even prior."""
+    likelihood = np.exp(0.5 * (cost.min(axis=1, keepdims=True) - cost))
+    return likelihood / likelihood.sum(axis=1, keepdims=True)

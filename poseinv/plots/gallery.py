@@ -7,12 +7,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import experiments
-from ..analysis.export import write_csv
 from ..data import synthesize, view
 from ..experiments import Size, tables
-from ..experiments.pose_grid import FRONTAL, UNSEEN
+from ..experiments.contestants import FRONTAL
+from ..experiments.pose_grid import UNSEEN
 from ..experiments.real_views import drop_unpaired
 from ..experiments.splines import FIVE_EXPRESSIONS
+from ..experiments.study import OUR_CGPR
+from ..export import write_csv
 from ..expression import ThinPlateSpline
 from ..files import PathLike, as_path, printable, written_whole
 from ..landmarks import Faces
@@ -46,6 +48,8 @@ def _rudovic(faces: Faces, size: str | Size, progress: bool) -> Iterator[Exhibit
     error, accuracy = tables.rmse_by_noise(grid), tables.accuracy_by_noise(grid)
     yield _table("rudovic-table-1", "RMSE (mm) by noise and kind of pose", error, ["sigma", "poses"])
     yield _table("rudovic-table-2", "Recognition rate (%)", tables.recognition(grid), ["expression"])
+    ablation = tables.ablation(experiments.run_ablation(faces, size, progress))
+    yield _table("ablation", "Interpolation and coupling apart: RMSE (mm)", ablation, ["case"])
     pose = tables.pose_accuracy(experiments.run_pose_accuracy(faces, size))
     yield _table("pose-accuracy", "Nearest training pose found (%), and error (degrees)", pose, ["measure", "sigma"])
     unseen = {
@@ -57,7 +61,7 @@ def _rudovic(faces: Faces, size: str | Size, progress: bool) -> Iterator[Exhibit
     counts = grid.confusion[grid.confusion["sigma"].isin([0, 3])]
     counts = counts[
         (counts["method"] == FRONTAL)
-        | (counts["poses"] == UNSEEN) & counts["method"].isin(["no normalisation", "CGPR", "continuous"])
+        | (counts["poses"] == UNSEEN) & counts["method"].isin(["no normalisation", OUR_CGPR, "continuous"])
     ]
     matrices = tables.confusion(
         counts.sort_values("sigma", kind="stable").assign(noise=lambda rows: "σ = " + rows["sigma"].astype(str)),

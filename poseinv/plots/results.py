@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..landmarks import EXPRESSIONS
-from .style import BLUE, PALETTE, legend, line_style, panels, title
+from ..landmarks import EXPRESSIONS, MEASURES
+from .style import BLUE, PALETTE, PrintableFigure, legend, line_style, panels, title
 
 
 def pose_maps(table: pd.DataFrame, label: str = "RMSE (mm)") -> Figure:
@@ -61,7 +61,7 @@ def leakage(table: pd.DataFrame) -> Figure:
     figure, axes = panels(len(groups), 3, (3.3, 2.5))
     for axis, ((turn, name), rows) in zip(axes, groups):
         _draw_curves(axis, rows, "angle")
-        axis.set(xlabel=f"{turn} (degrees)", ylabel=f"drift in {name.replace('_', ' ')} (mm)", ylim=(0, None))
+        axis.set(xlabel=f"{turn} (degrees)", ylabel=f"drift in {MEASURES[name].title}", ylim=(0, None))
     legend(figure)
     return figure
 
@@ -115,7 +115,9 @@ def table_picture(laid_out: pd.DataFrame) -> Figure:
     for source, block in laid_out.groupby(level=0, sort=False):
         lines += [[source], *([", ".join(map(str, name[1:])), *cells] for name, *cells in block.itertuples())]
     margin, above = 2.2, 0.7 * len(keys)
-    figure = Figure((margin + 0.95 * len(names) + 0.2, 0.21 * (len(lines) + above) + 0.6), layout="constrained")
+    figure = PrintableFigure(
+        (margin + 0.95 * len(names) + 0.2, 0.21 * (len(lines) + above) + 0.6), layout="constrained"
+    )
     axis = figure.add_subplot(xlim=(-margin, 0.95 * len(names)), ylim=(len(lines) - 0.5, -above))
     axis.set_axis_off()
     for row, (name, *cells) in enumerate(lines):

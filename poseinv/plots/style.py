@@ -4,6 +4,7 @@ from textwrap import fill
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which survives colour blindness and grey print.
@@ -17,9 +18,10 @@ _METHODS = {
     "ridge": (PINK, "P", "-"),
     "2D-PDM": (ORANGE, "v", "--"),
     "3D-PDM": (ORANGE, "^", "-"),
-    "GPR": (SKY, "s", "-"),
-    "CGPR, literal": (BLUE, "d", ":"),
-    "CGPR": (BLUE, "D", "-"),
+    "GPR (paper)": (SKY, "s", "--"),
+    "CGPR (paper)": (BLUE, "d", ":"),
+    "GPR (ours)": (SKY, "s", "-"),
+    "CGPR (ours)": (BLUE, "D", "-"),
     "continuous": (RED, "o", "-"),
     "known-pose limit": (BLACK, "", ":"),
     "pose-wise SVMs": (GREEN, "*", "-"),
@@ -27,6 +29,14 @@ _METHODS = {
     "normalised, all points": (RED, "o", "-"),
     "normalised, ten points": (PINK, "^", "--"),
 }
+
+
+class PrintableFigure(Figure):
+    """A figure that saves with TrueType fonts. Matplotlib's default is Type 3, which many journals refuse."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*args, **kwargs)
 
 
 def line_style(method: str) -> dict[str, Any]:
@@ -45,7 +55,7 @@ def panels(
     """A figure outside pyplot's state, with `n` axes of `size` inches."""
     columns = min(n, columns)
     rows = -(-n // columns)
-    figure = Figure((size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")
+    figure = PrintableFigure((size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")
     axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
     for spare in axes[n:]:
         spare.remove()

@@ -16,10 +16,9 @@ from pyarrow import csv as arrow_csv
 from python_calamine import CalamineWorkbook
 
 from ..errors import NoLandmarks, damaged
+from ..landmarks.status import CUT_OFF, WRONG_NUMBER_OF_CELLS
 from .common import CHUNK
 from .kinds import unknown_kind
-
-CUT_OFF, RAGGED = "cut_off", "wrong_number_of_cells"
 
 _SEPARATORS = ",;\t| "
 _MAX_TITLE_LINES, _MAX_LINE, _MAX_WORKBOOK = 200, 2**20, 2**31
@@ -155,7 +154,7 @@ class TextTable:
             if interrupted and len(cells) < width:
                 cells[-1], fault = "", CUT_OFF  # its last cell may be half a value
             else:
-                fault = RAGGED if len(cells) <= needed or "".join(cells[width:]).strip() else ""
+                fault = WRONG_NUMBER_OF_CELLS if len(cells) <= needed or "".join(cells[width:]).strip() else ""
             rows.append(cells + [""] * (width - len(cells)))
             faults.append(fault)
         self._line_number += reader.line_num

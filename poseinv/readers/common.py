@@ -9,10 +9,10 @@ import pandas as pd
 
 from ..files import printable
 from ..landmarks import IBUG68, MESH_TO_IBUG, SCHEMES, Faces, to_complex
+from ..landmarks.status import NO_FACE, OK
 
 CHUNK = 4096  # faces held at once
 ROW_COLUMNS = ("source", "frame", "face_id", "time", "status")
-OK, NO_FACE = "ok", "no_face"
 NO_CLOCK = "no_clock"  # marks, in `labels.attrs`, a table that has neither a frame nor a time column
 
 _BY_SIZE = {scheme.size: scheme for scheme in SCHEMES.values()}

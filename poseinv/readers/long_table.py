@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..landmarks import Faces
-from .cells import CUT_OFF, Table
+from ..landmarks.status import CUT_OFF, OK, SUMMARY_ROW, UNREADABLE_NUMBER
+from .cells import Table
 from .columns import fold, own_names
-from .common import CHUNK, OK, Options, face_points, holistic_offsets, is_numbered_from_one, wanted_points
+from .common import CHUNK, Options, face_points, holistic_offsets, is_numbered_from_one, wanted_points
 from .numbers import NumberParser
-from .rows import ROLES, SUMMARY, UNREADABLE, assemble, is_filler, is_summary, parse_roles
+from .rows import ROLES, assemble, is_filler, is_summary, parse_roles
 
 _LANDMARK = ("landmark", "landmark_index", "landmark_id", "landmark_idx")
 _OF_A_POINT = {*_LANDMARK, "x", "y", "z", "visibility", "presence", ""}
@@ -57,7 +58,7 @@ def read_long(table: Table, source: str, options: Options) -> Iterator[Faces]:
     for start in range(0, len(first_row), CHUNK):
         chunk = slice(start, start + CHUNK)
         text = {name: own[name].iloc[first_row[chunk]].to_numpy(dtype=object) for name in of_faces}
-        cells = {role: np.where(status[chunk] == SUMMARY, "", text[name]) for role, name in roles.items()}
+        cells = {role: np.where(status[chunk] == SUMMARY_ROW, "", text[name]) for role, name in roles.items()}
         known = parse_roles(cells, parser, text_ids="face_id" in folded)
         yield assemble(face_points(everything[chunk]), status[chunk], known, text, start, source, options)
 
@@ -74,7 +75,7 @@ def _read_points(table: Table, parser: NumberParser) -> tuple[pd.DataFrame, pd.D
         index = parser.column(rows.cells[landmark])
         is_index = (index >= 0) & (index < _MAX_LANDMARK) & (index == index.round())
         unreadable = is_text.any(axis=1) | (~is_index & ~np.isnan(numbers).all(axis=1))
-        fault = np.where((rows.fault == "") & unreadable, UNREADABLE, rows.fault)
+        fault = np.where((rows.fault == "") & unreadable, UNREADABLE_NUMBER, rows.fault)
         index = np.where(is_index, index, np.nan)
         kept = ~is_filler(rows, table.header, xy, np.column_stack([numbers, index]), keep_blank=False)
         columns = {
@@ -91,7 +92,7 @@ def _read_points(table: Table, parser: NumberParser) -> tuple[pd.DataFrame, pd.D
     labels = pa.concat_tables(own_parts).to_pandas().reindex(points.index)
     if own:
         summary = _summary_rows(labels)
-        points["fault"] = points["fault"].cat.add_categories(SUMMARY).mask(summary, SUMMARY)
+        points["fault"] = points["fault"].cat.add_categories(SUMMARY_ROW).mask(summary, SUMMARY_ROW)
     return points, labels
 
 
@@ -116,7 +117,7 @@ def _mark_other_parts(points: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
         if others and "face" in parts.values():
             is_other = own[name].isin(others)
             points.loc[is_other, ["landmark", "x", "y"]] = np.nan
-            points.loc[is_other & (points["fault"] == UNREADABLE), "fault"] = ""
+            points.loc[is_other & (points["fault"] == UNREADABLE_NUMBER), "fault"] = ""
             return own.drop(columns=name)
     return own
 
@@ -166,7 +167,7 @@ def _assign_faces(points: pd.DataFrame, own: pd.DataFrame, n_points: int) -> np.
             "a face lists the same landmark twice, or few of its landmarks; add a column, such as frame, that is "
             "the same for all the points of a face and tells the faces apart."
         )
-    is_total = (points["fault"] == SUMMARY).to_numpy()
+    is_total = (points["fault"] == SUMMARY_ROW).to_numpy()
     return pd.factorize(2 * _groups(own, key) + is_total)[0]
 
 

@@ -8,7 +8,8 @@ from scipy.io import loadmat
 
 from ..errors import damaged
 from ..landmarks import SCHEMES, Faces
-from .common import OK, make_faces
+from ..landmarks.status import OK
+from .common import make_faces
 
 _SCHEMES = {(68, 2): SCHEMES["ibug68"], (66, 2): SCHEMES["ibug66"]}
 _NAME = re.compile(r"(\d+)_(\d+)_(\d+)_(\d{3})_\d+_lm\.mat", re.IGNORECASE)

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..landmarks import Faces
+from ..landmarks.status import OK
 from .cells import Rows
-from .common import NO_CLOCK, OK, Options, make_faces, to_pixels
+from .common import NO_CLOCK, Options, make_faces, to_pixels
 from .numbers import NOT_AVAILABLE, NumberParser
 
-UNREADABLE, SUMMARY = "unreadable_number", "summary_row"
 ROLES = {
     "frame": ("frame",),
     "face_id": ("face_id", "face"),

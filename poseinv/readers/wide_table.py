@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..landmarks import Faces
+from ..landmarks.status import LOW_CONFIDENCE, OK, SUMMARY_ROW, TRACKER_FAILED, UNREADABLE_NUMBER
 from .cells import Table
 from .columns import WideLayout
-from .common import CHUNK, MAX_COORDINATE, OK, Options, face_points, holistic_offsets
+from .common import CHUNK, MAX_COORDINATE, Options, face_points, holistic_offsets
 from .numbers import NumberParser
-from .rows import ROLES, SUMMARY, UNREADABLE, assemble, is_filler, is_summary, parse_roles, text_of
+from .rows import ROLES, assemble, is_filler, is_summary, parse_roles, text_of
 
-FAILED, DOUBTFUL = "tracker_failed", "low_confidence"
 _MIN_CONFIDENCE = 0.5
 _OPENFACE_ROLES = {"success": ("success",), "confidence": ("confidence",)}
 
@@ -30,13 +30,13 @@ def read_wide(table: Table, source: str, options: Options) -> Iterator[Faces]:
         for start in range(0, len(data), CHUNK):
             kept = data[start : start + CHUNK]
             text = {at: text_of(rows.cells[at].take(kept)) for at in others}
-            status = np.where(is_text[kept].any(axis=1), UNREADABLE, OK).astype(object)
-            status[sums.is_total(numbers[kept])] = SUMMARY
+            status = np.where(is_text[kept].any(axis=1), UNREADABLE_NUMBER, OK).astype(object)
+            status[sums.is_total(numbers[kept])] = SUMMARY_ROW
             if others:
-                status[is_summary(list(text.values()))] = SUMMARY
+                status[is_summary(list(text.values()))] = SUMMARY_ROW
             status = np.where(rows.fault[kept] == "", status, rows.fault[kept])
 
-            cells = {role: np.where(status == SUMMARY, "", text[at]) for role, at in roles.items()}
+            cells = {role: np.where(status == SUMMARY_ROW, "", text[at]) for role, at in roles.items()}
             known = parse_roles(cells, parser, text_ids=layout.find("face_id") is not None)
             own = {name: text[at] for name, at in layout.own.items() if _has_content(table.header[at], text[at], done)}
             if layout.is_openface:
@@ -63,8 +63,8 @@ def _mark_lost_faces(status: np.ndarray, cells: dict[str, np.ndarray], known: di
     """OpenFace goes on writing landmarks after it has lost the face."""
     if "success" in cells:
         succeeded = np.greater(known.get("success", 0), 0) | np.isin(cells["success"], ["True", "TRUE", "true"])
-        status[(status == OK) & ~succeeded] = FAILED
-    status[(status == OK) & np.less(known.get("confidence", 1), _MIN_CONFIDENCE)] = DOUBTFUL
+        status[(status == OK) & ~succeeded] = TRACKER_FAILED
+    status[(status == OK) & np.less(known.get("confidence", 1), _MIN_CONFIDENCE)] = LOW_CONFIDENCE
 
 
 class _RunningSum:

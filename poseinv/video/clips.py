@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data import load_head
+from ..data.render import Studio, render
 from ..landmarks import rotate
-from .render import Scene, render
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Clip:
     units: np.ndarray  # (frames, units)
     pose: np.ndarray  # (frames, 2)
     labels: np.ndarray  # (frames,): neutral until an expression passes a third of its peak
-    scene: Scene
+    studio: Studio
 
     def __len__(self) -> int:
         return len(self.pose)
@@ -33,8 +33,8 @@ class Clip:
         head = load_head()
         for frame, (units, pose) in enumerate(zip(self.units, self.pose)):
             phase = np.sin(frame / 25)
-            scene = replace(self.scene, light=(0.3 - 0.4 * phase, 0.4, 1.0), brightness=1 - 0.25 * phase**2)
-            image, pixels = render(head.vertices(self.identity, units), pose, scene)
+            studio = replace(self.studio, light=(0.3 - 0.4 * phase, 0.4, 1.0), brightness=1 - 0.25 * phase**2)
+            image, pixels = render(head.vertices(self.identity, units), pose, studio)
             grain = np.random.default_rng(frame).integers(-3, 4, image.shape[:2])[..., None]  # sensor noise
             yield (image + grain).clip(0, 255).astype(np.uint8), pixels[head.landmarks]
 
@@ -55,4 +55,4 @@ def make_clip(
     styles = np.array([head.styled(expression, rng) for expression in expressions])[which.astype(int)]
     labels = np.where(strength > 1 / 3, np.array(expressions)[which.astype(int)], "neutral")
     pose = np.sin(2 * np.pi * time[:, None] * [1, 1.5]) * [pan, tilt]
-    return Clip(identity, strength[:, None] * styles, pose, labels, Scene(complexion=random_state))
+    return Clip(identity, strength[:, None] * styles, pose, labels, Studio(complexion=random_state))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SAFE = {"format_whitelist": "mov,matroska,avi,gif,mpeg,mpegts,asf,flv,ogg", "protocol_whitelist": "none"}
 _CORRUPT = "the video is corrupt or of an unknown kind; convert it to H.264 MP4 and try again."
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67\x01"  # its id, and the mark of a seven-byte size
+_NO_PICTURE = np.zeros((2, 2, 3), np.uint8)
 _MAX_STRETCH = 4  # of a pixel; a tag beyond this is damage
 
 
@@ -29,6 +30,11 @@ class Frame(NamedTuple):
     image: np.ndarray
     time: float
     damaged: bool = False
+
+    @property
+    def has_picture(self) -> bool:
+        """False for damaged frames at the very start, which have not even an earlier picture to repeat."""
+        return self.image is not _NO_PICTURE
 
 
 def video_frames(path: Path) -> Iterator[Frame]:
@@ -70,7 +76,7 @@ class _Decoder:
         self.broke_off = False
 
     def frames(self) -> Iterator[Frame]:
-        image, unsound = None, False
+        image, unsound = _NO_PICTURE, False
         for decoded in self._decoded():
             if decoded is not None:
                 try:
@@ -79,7 +85,7 @@ class _Decoder:
                     raise ValueError(_CORRUPT) from error
             unsound = decoded is None or decoded.is_corrupt or (unsound and not decoded.key_frame)
             time = self._time_of(decoded)
-            yield Frame(np.zeros((2, 2, 3), np.uint8) if image is None else image, time, unsound)
+            yield Frame(image, time, unsound)
         # PyAV passes over a failure among the frames that were held back, and they never come.
         self.broke_off |= self._slots is None and self._latest > self._time + 1.5 * self._interval
 

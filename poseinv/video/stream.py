@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..detect import Detector, MeshDetector, tiles
 from ..expression import OnlineDecoder, SplineClassifier, ThinPlateSpline
 from ..landmarks import IBUG68, SCHEMES, level
-from .detector import Detector
 from .tracker import TemplateTracker
 
 _TEN = SCHEMES["tps10"]
@@ -48,7 +48,7 @@ class ExpressionStream:
         if points is not None and np.shape(points) != (_TEN.size, 2):
             raise ValueError(f"points has shape {np.shape(points)}; give the (10, 2) points of scheme 'tps10'.")
         self.classifier, self.normalizer = classifier, normalizer
-        self.detector = detector or (Detector() if points is None else None)
+        self.detector = detector or (MeshDetector() if points is None else None)
         self.spline: ThinPlateSpline | None = None
         self.restarts = 0
         self._given = None if points is None else np.array(points, dtype=np.float64)
@@ -79,7 +79,9 @@ class ExpressionStream:
             return self._given
         points = self._tracker.update(frame) if self._tracker else np.full((10, 2), np.nan)
         if self.detector and np.isnan(points).any():
-            for face in sorted(self.detector.detect(frame, zoom=1), key=lambda face: -abs(face.square.edge))[:1]:
+            for face in sorted(
+                self.detector.detect(frame, where=tiles(frame, zoom=1)), key=lambda face: -abs(face.square.edge)
+            )[:1]:
                 found = IBUG68.take(face.points, _TEN)
                 with suppress(ValueError):  # part of the face is out of the picture, so the point stays lost
                     tracker = TemplateTracker(frame, found)

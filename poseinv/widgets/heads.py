@@ -4,11 +4,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..data import load_head, view
+from ..data.render import Studio, render
 from ..landmarks import IBUG68, align_similarity, rmse, rotate
 from ..plots.shapes import outline
 from ..plots.style import BLUE, GREY, RED
 from ..recognition import ExpressionRecognizer
-from ..video import render
 from .explorer import (
     Explorer,
     Scene,
@@ -23,7 +23,7 @@ from .explorer import (
     xy,
 )
 
-_PORTRAIT = render.Scene(size=(230, 290), zoom=0.95, supersample=1)
+_PORTRAIT = Studio(size=(230, 290), zoom=0.95, supersample=1)
 
 
 def _vertices(expression: str, intensity: float, person: float = 0) -> np.ndarray:
@@ -35,7 +35,7 @@ def _vertices(expression: str, intensity: float, person: float = 0) -> np.ndarra
 
 def tour(recognizer: ExpressionRecognizer) -> Explorer:
     """Turn a head, and see its landmarks come back to the frontal view and its label hold."""
-    scheme = recognizer.classifier_.scheme_
+    scheme = recognizer.scheme_
 
     def draw(pan: float, tilt: float, sigma: float, expression: str, intensity: float) -> Scene:
         vertices = _vertices(expression, intensity)
@@ -51,7 +51,7 @@ def tour(recognizer: ExpressionRecognizer) -> Explorer:
         return Scene(
             f"{label} ({chances.max():.0%}); {error:.2f} mm from the truth",
             {name: xy(outline(points, scheme)) for name, points in faces.items()},
-            render.render(vertices, (pan, tilt), _PORTRAIT)[0],
+            render(vertices, (pan, tilt), _PORTRAIT)[0],
         )
 
     panels = (
@@ -87,8 +87,6 @@ def head() -> Explorer:
         vertices = _vertices(expression, intensity, person)
         turned = rotate(vertices[load_head().landmarks], (pan, tilt))
         caption = f"The eye corners look {np.linalg.norm(turned[45, :2] - turned[36, :2]):.0f} mm apart."
-        return Scene(
-            caption, {"landmarks": xy(outline(turned, IBUG68))}, render.render(vertices, (pan, tilt), _PORTRAIT)[0]
-        )
+        return Scene(caption, {"landmarks": xy(outline(turned, IBUG68))}, render(vertices, (pan, tilt), _PORTRAIT)[0])
 
     return Explorer(draw, figure, **pose_controls(), **expression_controls(), person=slider(0, 20, 1, 0))

@@ -11,13 +11,13 @@ from sklearn.metrics import confusion_matrix
 
 from ..data import Pairs, view
 from ..experiments import fitted
-from ..experiments.missing import COMPLETE, FOUR_EXPRESSIONS, GAPS, LITERAL, four_views, is_case
-from ..expression import FrontalSVM
+from ..experiments.missing import COMPLETE, FOUR_EXPRESSIONS, GAPS, four_views, is_case
+from ..experiments.study import OUR_CGPR, OUR_GPR, PAPER_CGPR, standard_methods
 from ..landmarks import Faces, align_similarity, rmse
-from ..normalize import CGPRNormalizer, ContinuousNormalizer, GPRNormalizer, PoseManifold
+from ..normalize import CGPRNormalizer, ContinuousNormalizer, PoseManifold, normalise
 from ..plots.shapes import coupling_lines, ellipses, outline
 from ..plots.style import BLUE, GREY, RED, SKY, colour
-from ..recognition import normalise
+from ..recognition import ExpressionRecognizer
 from .explorer import (
     Explorer,
     Scene,
@@ -146,9 +146,9 @@ def couplings(models: Mapping[str, CGPRNormalizer]) -> Explorer:
     return Explorer(draw, chart(*panels, height=320), c_min=slider(0, 1, 0.01, 0.45, "C_min"))
 
 
-def confusion(models: Mapping[str, Any], classifier: FrontalSVM, faces: Faces) -> Explorer:
+def confusion(recognizers: Mapping[str, ExpressionRecognizer], faces: Faces) -> Explorer:
     """The confusion matrix of test `faces` at any pose and noise."""
-    classes, truth = classifier.classes_.tolist(), faces.label("expression")
+    classes, truth = next(iter(recognizers.values())).classes_.tolist(), faces.label("expression")
     matrix = go.Heatmap(
         name="matrix",
         x=classes,
@@ -165,25 +165,21 @@ def confusion(models: Mapping[str, Any], classifier: FrontalSVM, faces: Faces) -
     )
 
     def draw(method: str, pan: float, tilt: float, sigma: float) -> Scene:
-        predicted = classifier.predict(models[method].predict(view(faces.points, (pan, tilt), sigma)))
+        predicted = recognizers[method].predict(view(faces.points, (pan, tilt), sigma))
         shares = 100 * confusion_matrix(truth, predicted, labels=classes, normalize="true")
         return Scene(
             f"{np.mean(predicted == truth):.0%} of {len(truth)} faces are right.",
             {"matrix": {"z": shares.round().tolist()}},
         )
 
-    return Explorer(draw, figure, method=choice(list(models)), **pose_controls(), **noise_control())
+    return Explorer(draw, figure, method=choice(list(recognizers)), **pose_controls(), **noise_control())
 
 
 def missing(train: Faces, test: Faces) -> Explorer:
     """Remove an expression from a pose, and see which method recovers it. Every case is fitted here, once."""
     scheme, known, new = train.scheme, four_views(train), four_views(test, random_state=1)
-    methods = {
-        "GPR": GPRNormalizer(scheme, n_jobs=1),
-        LITERAL: CGPRNormalizer(scheme, "literal", n_jobs=1),
-        "CGPR": CGPRNormalizer(scheme, n_jobs=1),
-    }
-    complete = {COMPLETE: fitted(methods["GPR"], known)}
+    methods = {name: standard_methods(scheme)[name].set_params(n_jobs=1) for name in (PAPER_CGPR, OUR_GPR, OUR_CGPR)}
+    complete = {COMPLETE: fitted(methods[OUR_GPR], known)}
     cases = {
         case: {name: fitted(method, known[~is_case(known, *case)]) for name, method in methods.items()} | complete
         for case in product(FOUR_EXPRESSIONS, GAPS)
@@ -196,7 +192,7 @@ def missing(train: Faces, test: Faces) -> Explorer:
         showlegend=False,
     )
     figure = chart(
-        face_panel("the average answer", line("truth", GREY, 3), line("GPR", SKY), line("CGPR", BLUE)),
+        face_panel("the average answer", line("truth", GREY, 3), line(OUR_GPR, SKY), line(OUR_CGPR, BLUE)),
         panel("error on the missing case", [bars], {}, {"title": "RMSE (mm)", "range": [0, 4]}),
         height=420,
     )
@@ -205,7 +201,7 @@ def missing(train: Faces, test: Faces) -> Explorer:
         asked = new[is_case(new, remove, pan)]
         answers = {name: model.predict(asked.X) for name, model in cases[remove, pan].items()}
         errors = [rmse(answers[name], asked.frontal).mean() for name in names]
-        answers["truth"] = align_similarity(asked.frontal, answers["CGPR"].mean(axis=0))
+        answers["truth"] = align_similarity(asked.frontal, answers[OUR_CGPR].mean(axis=0))
         traces = {name: xy(outline(faces.mean(axis=0), scheme)) for name, faces in answers.items()}
         return Scene(
             "; ".join(f"{name}: {error:.2f} mm" for name, error in zip(names, errors)),

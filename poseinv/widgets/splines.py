@@ -11,12 +11,11 @@ from ..data import view
 from ..experiments.splines import describe_clips
 from ..expression import DECODERS, SplineClassifier, ThinPlateSpline, ho_kashyap_steps
 from ..expression.spline import grid_lines
-from ..landmarks import Faces
+from ..landmarks import SCHEMES, Faces
 from ..plots.shapes import polyline
 from ..plots.style import BLUE, GREY, ORANGE, PALETTE, RED
 from ..video.clips import Clip
-from ..video.overlay import Mark
-from ..video.overlay import draw as draw_marks
+from ..video.drawing import draw as draw_marks
 from .explorer import (
     Explorer,
     Scene,
@@ -157,7 +156,7 @@ def player(frames: Sequence[np.ndarray], observations: Sequence["Observation"], 
 
     def show(frame: int) -> Scene:
         seen = observations[frame]
-        image = draw_marks(frames[frame], Mark(frame, seen.points, seen.points, str(seen.label or seen.status)), spline)
+        image = draw_marks(frames[frame], SCHEMES["tps10"].widen(seen.points), str(seen.label or seen.status), spline)
         return Scene(
             f"Frame {frame}: {seen.label or seen.status}.", {"now": xy(np.array([[frame], [seen.intensity]]))}, image
         )

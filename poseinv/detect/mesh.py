@@ -1,7 +1,7 @@
 """Find faces in a picture and give their 68 points, with MediaPipe's two networks."""
 
 import threading
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
@@ -10,6 +10,7 @@ from scipy.special import expit
 from ..errors import video_module
 from ..landmarks import MESH_TO_IBUG, to_complex, to_points
 from .network import Network
+from .protocol import Detection, Square, tiles
 from .weights import weight_files
 
 _FINDER_SIDE, _MESH_SIDE = 128, 192  # the networks' input sizes
@@ -24,40 +25,20 @@ _ANCHORS = np.concatenate(
 )
 
 
-class Square(NamedTuple):
-    """A square of the picture, in complex pixels: its `centre`, and its top edge as a vector."""
-
-    centre: complex
-    edge: complex
-
-    def holds(self, other: "Square", tolerance: float = 0.25) -> bool:
-        """Whether their centres are within `tolerance` of the larger one's side, as for one face."""
-        return abs(self.centre - other.centre) < tolerance * max(abs(self.edge), abs(other.edge))
-
-
-class Detection(NamedTuple):
-    """A face's `points` (68, 2) in pixels with y down, and the `square` to look in next."""
-
-    points: np.ndarray
-    square: Square
-
-
-class Detector:
+class MeshDetector:
     """Faces in RGB pictures, all on this machine. One instance serves one thread."""
 
     def __init__(self) -> None:
         video_module("ai_edge_litert")  # before a download that would be of no use
         self._finder, self._mesh = map(Network, weight_files())
 
-    def detect(self, image: np.ndarray, known: list[Detection] | None = None, zoom: int = 2) -> list[Detection]:
-        """Every face that is not among the `known` ones, left to right. A higher `zoom` finds smaller faces."""
-        return self.search(image, tiles(image, zoom), known or [])
-
-    def search(self, image: np.ndarray, where: list[Square], known: list[Detection]) -> list[Detection]:
-        """The new faces in some squares of the picture, left to right."""
+    def detect(
+        self, image: np.ndarray, known: Sequence[Detection] = (), where: Sequence[Square] | None = None
+    ) -> list[Detection]:
+        """Every face that is not among the `known` ones, left to right: in the squares `where`, or in all `tiles`."""
         found: list[Detection] = []
-        for tile in where:
-            found += self._search_tile(image, tile, known + found)
+        for tile in tiles(image) if where is None else where:
+            found += self._search_tile(image, tile, [*known, *found])
         return sorted(found, key=lambda face: face.square.centre.real)
 
     def _search_tile(self, image: np.ndarray, tile: Square, known: list[Detection]) -> list[Detection]:
@@ -98,26 +79,11 @@ class Detector:
 _BY_THREAD = threading.local()
 
 
-def shared_detector() -> Detector:
+def shared_detector() -> MeshDetector:
     """This thread's detector, so that a folder of photos loads the networks once."""
     if not hasattr(_BY_THREAD, "detector"):
-        _BY_THREAD.detector = Detector()
+        _BY_THREAD.detector = MeshDetector()
     return _BY_THREAD.detector
-
-
-def tiles(image: np.ndarray, zoom: int) -> list[Square]:
-    """The whole picture, then overlapping squares that halve in size: the finder misses small faces."""
-    height, width = image.shape[:2]
-    squares = [Square(complex(width, height) / 2, max(width, height))]
-    for side in max(width, height) / 2 ** np.arange(1, zoom + 1):
-        across, down = (
-            np.linspace(side / 2, extent - side / 2, int(np.ceil((extent - side) / (0.7 * side))) + 1)
-            if extent > side
-            else [extent / 2]
-            for extent in (width, height)
-        )
-        squares += [Square(complex(x, y), side) for y in down for x in across]
-    return squares
 
 
 def _crop(image: np.ndarray, square: Square, side: int) -> np.ndarray:

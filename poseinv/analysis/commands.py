@@ -11,15 +11,15 @@ from typing import Any
 import pandas as pd
 from tqdm.auto import tqdm
 
-from .analysis import Analysis, outputs, training
-from .analysis.export import write_csv
-from .analysis.inputs import Batch, Source, expand, kind
-from .errors import blame
-from .expression import ThinPlateSpline
-from .files import as_path, printable, private_folder, written_whole
-from .readers import Kind
-from .storage import save
-from .video.overlay import Mark, write_overlay
+from ..errors import blame
+from ..export import write_csv
+from ..files import as_path, printable, private_folder, written_whole
+from ..readers import Kind
+from ..storage import save
+from . import outputs, training
+from .inputs import Batch, Source, expand, kind
+from .overlay import write_overlay
+from .run import Analysis
 
 
 def analyze(
@@ -46,13 +46,13 @@ def analyze(
         with blame(output):
             counts = _write_table(analysis, drafts[output], quiet)
         if report:
-            from .plots.report import make_report
+            from .report import make_report  # matplotlib is slow to import
 
             with blame(report):
                 drafts[report].write_text(make_report(analysis), encoding="utf-8")
         if overlay and video:
             with blame(overlay):
-                _write_overlay(analysis, video, drafts[overlay])
+                write_overlay(analysis, video, drafts[overlay])
     if not quiet:
         failed = f"; {len(analysis.failures)} failed" if analysis.failures else ""
         print(printable(f"{output}: {analysis.n_rows} rows from {len(analysis.sources)} input(s){failed}"))
@@ -79,7 +79,7 @@ def train(inputs: list[Path], output: Path, **options: Any) -> int:
 
 
 def figures(output: Path, size: str, data: Path | None) -> int:
-    from .plots.gallery import write_figures
+    from ..plots.gallery import write_figures
 
     written = write_figures(output, size, data, progress=True)
     print(f"{printable(output)}: {', '.join(written)}")
@@ -107,15 +107,3 @@ def _write_table(analysis: Analysis, path: Path, quiet: bool) -> dict[str, Count
 
     write_csv(counted(), path)
     return counts
-
-
-def _write_overlay(analysis: Analysis, video: Path, path: Path) -> None:
-    scheme = analysis.model.normalizer.scheme_
-    marks = (
-        Mark(frame, points, scheme.take(points, "tps10"), status if pd.isna(label) else f"{face_id}: {label}")
-        for part, table in analysis.tables()
-        for points, (frame, face_id, status, label) in zip(
-            part.seen * [1, -1], table[["frame", "face_id", "status", "expression"]].itertuples(index=False)
-        )
-    )
-    write_overlay(video, marks, ThinPlateSpline(scheme.take(analysis.model.neutral, "tps10")), path)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis import Analysis
-from ..landmarks import MEASURES, Scheme, align_similarity, measure
-from .shapes import outline
-from .style import BLUE, GREY, ORANGE, PALETTE, RED, legend, panels, title
+from ..landmarks import MEASURES, Faces, align_similarity, measure
+from ..plots.shapes import outline
+from ..plots.style import BLUE, GREY, ORANGE, PALETTE, RED, legend, panels, title
+from .run import Analysis
 
 _MAX_ROWS, _MAX_TRACKS = 20_000, 8
 _PAGE = """<!doctype html>
@@ -38,9 +38,9 @@ def over_time(rows: pd.DataFrame) -> Figure:
         axes[0].plot(x, rows[f"{angle}_deg"], color=shade, linestyle=line, label=angle, **dots)
     classes = rows.loc[:, "expression":"intensity"].columns[1:-1]
     ordered = sorted(classes, key=lambda name: name != "p_neutral")
-    axes[1].stackplot(
-        x, rows[ordered].fillna(0).T, labels=[name[2:] for name in ordered], colors=PALETTE, step="mid", linewidth=0
-    )
+    if ordered:
+        names = [name.removeprefix("p_") for name in ordered]
+        axes[1].stackplot(x, rows[ordered].fillna(0).T, labels=names, colors=PALETTE, step="mid", linewidth=0)
     axes[2].plot(x, rows["intensity"], color="k", **dots)
     for axis, label in zip(axes, ("degrees", "probability", "intensity")):
         axis.set_ylabel(label)
@@ -49,8 +49,9 @@ def over_time(rows: pd.DataFrame) -> Figure:
     return figure
 
 
-def before_and_after(rows: pd.DataFrame, seen: np.ndarray, frontal: np.ndarray, scheme: Scheme) -> Figure:
+def before_and_after(rows: pd.DataFrame, faces: Faces) -> Figure:
     """Up to six faces across the range of pan, as seen and as normalised."""
+    seen, frontal, scheme = faces.points, faces.normalised(), faces.scheme
     chosen = rows["pan_deg"].to_numpy().argsort()[np.unique(np.linspace(0, len(rows) - 1, 6).astype(int))]
     figure, axes = panels(2 * len(chosen), len(chosen), (1.65, 1.9), sharex=True, sharey=True)
     for at, above, below in zip(chosen, *np.split(axes, 2)):
@@ -61,7 +62,7 @@ def before_and_after(rows: pd.DataFrame, seen: np.ndarray, frontal: np.ndarray, 
             axis.plot(*outline(points, scheme), color=shade, linewidth=1.2)
             axis.set_aspect("equal")
         title(above, f"pan {row['pan_deg']:.0f}°, tilt {row['tilt_deg']:.0f}°")
-        title(below, row["expression"])
+        title(below, "" if pd.isna(row["expression"]) else row["expression"])
     axes[0].set_ylabel("seen (mm)")
     axes[len(chosen)].set_ylabel("frontal (mm)")
     return figure
@@ -79,11 +80,11 @@ def pose_drift(values: pd.DataFrame, pose: np.ndarray) -> pd.Series:
 
 def leakage_scatter(before: pd.DataFrame, after: pd.DataFrame, pose: np.ndarray) -> Figure:
     """Each measure against pan and against tilt, before and after normalisation."""
-    figure, axes = panels(6, 3, (3.2, 2.2))
+    figure, axes = panels(2 * len(MEASURES), len(MEASURES), (3.2, 2.2))
     for axis, (turn, name) in zip(axes, [(turn, name) for turn in range(2) for name in MEASURES]):
         for values, shade, marker, label in (before, GREY, "x", "seen"), (after, RED, ".", "frontal"):
             axis.plot(pose[:, turn], values[name], marker, color=shade, markersize=3, alpha=0.7, label=label)
-        axis.set(xlabel=f"{('pan', 'tilt')[turn]} (degrees)", ylabel=f"{name.replace('_', ' ')} (mm)")
+        axis.set(xlabel=f"{('pan', 'tilt')[turn]} (degrees)", ylabel=MEASURES[name].title)
     legend(figure)
     return figure
 
@@ -97,12 +98,12 @@ def _image(figure: Figure, description: str) -> str:
 def make_report(analysis: Analysis) -> str:
     """The page. Counts cover every row; above 20,000 rows, the pictures use a random sample."""
     statuses, samples, rng = Counter[str](), [], np.random.default_rng(0)
-    for part, table in analysis.tables():
+    for faces, table in analysis.tables():
         statuses.update(table["status"].tolist())
         kept = rng.random(len(table)) < _MAX_ROWS / analysis.n_rows
-        samples.append((table.loc[kept, :"intensity"], part.seen[kept], part.frontal[kept]))
-    tables, seen_parts, frontal_parts = zip(*samples)
-    rows, scheme = pd.concat(tables, ignore_index=True), analysis.model.normalizer.scheme_
+        samples.append((table.loc[kept, :"intensity"], faces[kept]))
+    tables, chunks = zip(*samples)
+    rows = pd.concat(tables, ignore_index=True)
     ok = (rows["status"] == "ok").to_numpy()
     body = [
         "<h2>Statuses</h2>",
@@ -116,14 +117,14 @@ def make_report(analysis: Analysis) -> str:
             body.append(f"<p>The first {_MAX_TRACKS} of {len(tracks)} faces are shown.</p>")
         for name, track in tracks[:_MAX_TRACKS] or [("All rows", rows)]:
             body += [f"<h3>{escape(name)}</h3>", _image(over_time(track), "Pose and expression over time")]
-        seen, frontal = np.concatenate(seen_parts)[ok], np.concatenate(frontal_parts)[ok]
+        usable = Faces.concat(chunks)[ok]
         body += [
             "<h2>Before and after</h2>",
-            _image(before_and_after(rows[ok], seen, frontal, scheme), "Faces before and after"),
+            _image(before_and_after(rows[ok], usable), "Faces before and after"),
         ]
         before, after, pose = (
-            measure(seen, scheme),
-            measure(frontal, scheme),
+            measure(usable.points, usable.scheme),
+            measure(usable.normalised(), usable.scheme),
             rows.loc[ok, ["pan_deg", "tilt_deg"]].to_numpy(),
         )
         drift = pd.DataFrame({"seen": pose_drift(before, pose), "frontal": pose_drift(after, pose)})

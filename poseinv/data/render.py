@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
-from ..data.head import EYE, MOUTH, TEETH, load_head
 from ..landmarks import project, rotate
+from .head import EYE, MOUTH, TEETH, load_head
 
 _TEXELS, _SPAN = 512, 256.0  # the skin is painted on a square of this many texels and mm, seen from the front
 
 
 @dataclass(frozen=True)
-class Scene:
+class Studio:
     """Image `size` (width, height), `zoom` in pixels per mm, camera `distance` in mm, and the light."""
 
     size: tuple[int, int] = (320, 240)
@@ -28,23 +28,27 @@ class Scene:
     supersample: int = 2  # samples across a pixel; 1 is three times as fast, with jagged edges
 
 
-def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None = None) -> tuple[np.ndarray, np.ndarray]:
+def render(
+    vertices: np.ndarray, pose: ArrayLike = (0, 0), studio: Studio | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """An RGB picture (H, W, 3) of the head's `vertices` at `pose`, and their pixel positions (V, 2), y down."""
-    head, scene = load_head(), scene or Scene()
+    head, studio = load_head(), studio or Studio()
     neck = np.array([0, 0, -70.0])
     turned = rotate(vertices - neck, pose) + neck
     pixels = (
-        project(turned, scene.distance) * [scene.zoom, -scene.zoom] + np.divide(scene.size, 2) + [0, 8 * scene.zoom]
+        project(turned, studio.distance) * [studio.zoom, -studio.zoom]
+        + np.divide(studio.size, 2)
+        + [0, 8 * studio.zoom]
     )
-    width, height = (scene.supersample * side for side in scene.size)
-    where, corners, weights = _rasterise((pixels + 0.5) * scene.supersample - 0.5, turned[:, 2], width, height)
+    width, height = (studio.supersample * side for side in studio.size)
+    where, corners, weights = _rasterise((pixels + 0.5) * studio.supersample - 0.5, turned[:, 2], width, height)
 
-    light = np.divide(scene.light, np.linalg.norm(scene.light))
+    light = np.divide(studio.light, np.linalg.norm(studio.light))
     shade = 0.45 + 0.6 * np.clip(_normals(turned) @ light, 0, 1)
     carried = np.column_stack([head.mean[:, :2], shade * np.where(head.part == MOUTH, 0.25, 1)])
     x, y, shade = np.einsum("pc,pcd->dp", weights, carried[corners])
     texel = (np.stack([y, x]) / _SPAN + 0.5) * _TEXELS
-    colour = np.stack([map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(scene.complexion)], 1)
+    colour = np.stack([map_coordinates(plane, texel, order=1, mode="nearest") for plane in _skin(studio.complexion)], 1)
     part = head.part[corners[:, 0]]
     colour[part == EYE] = _eye_colour(x[part == EYE], y[part == EYE])
     colour[part == TEETH] = 0.8, 0.78, 0.72
@@ -54,12 +58,12 @@ def render(vertices: np.ndarray, pose: ArrayLike = (0, 0), scene: Scene | None =
     fine = image.reshape(height, width, 3)
     image = np.sum(
         [
-            fine[i :: scene.supersample, j :: scene.supersample]
-            for i, j in np.ndindex(scene.supersample, scene.supersample)
+            fine[i :: studio.supersample, j :: studio.supersample]
+            for i, j in np.ndindex(studio.supersample, studio.supersample)
         ],
         axis=0,
     )
-    return np.clip(image * (255 * scene.brightness / scene.supersample**2), 0, 255).astype(np.uint8), pixels
+    return np.clip(image * (255 * studio.brightness / studio.supersample**2), 0, 255).astype(np.uint8), pixels
 
 
 def _rasterise(pixels: np.ndarray, depth: np.ndarray, width: int, height: int) -> tuple[np.ndarray, ...]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .detector import Detection, Detector, Square, tiles
+from .protocol import Detection, Detector, Square, tiles
 
 _SEARCH_EVERY = 4  # frames between looks for newcomers, each at one tile of the picture
 _PATIENCE = 150  # frames for which a face that vanished can reclaim its id, by coming back to where it was
@@ -39,12 +39,12 @@ class FaceFollower:
     def _newcomers(self, image: np.ndarray, thorough: bool) -> list[Detection]:
         if thorough:
             return self._detector.detect(image, list(self._faces.values()))
-        every = tiles(image, zoom=2)
+        every = tiles(image)
         turn, wait = divmod(self._frame, _SEARCH_EVERY) if self._faces else (self._frame, 0)
         looks = [square._replace(edge=2 * abs(square.edge)) for square, _ in self._gone.values()][-1:]
         if not wait:
             looks += [every[0], every[1 + turn % (len(every) - 1)]]
-        return self._detector.search(image, looks, list(self._faces.values()))
+        return self._detector.detect(image, list(self._faces.values()), looks)
 
     def _claim_id(self, square: Square) -> int:
         near = [face_id for face_id, (last, _) in self._gone.items() if last.holds(square, 0.7)]

@@ -1,0 +1,40 @@
+"""The labels of faces under analysis: ours, and after them the user's own."""
+
+import numpy as np
+import pandas as pd
+
+from ..landmarks import Faces, status
+from ..readers import NOT_AVAILABLE, ROW_COLUMNS
+
+POSE_COLUMNS = ("pan_deg", "tilt_deg", "roll_deg")
+QUALITY_COLUMNS = ("uncertainty_mm", "noise_mm", "points_ignored")
+INFERRED_COLUMNS = (*POSE_COLUMNS, *QUALITY_COLUMNS)
+
+
+def is_ok(faces: Faces) -> np.ndarray:
+    return (faces.labels["status"] == status.OK).to_numpy()
+
+
+def own_columns(faces: Faces) -> list[str]:
+    return [name for name in faces.labels if name not in (*ROW_COLUMNS, *INFERRED_COLUMNS)]
+
+
+def varying_columns(faces: Faces) -> list[str]:
+    """The user's columns that differ between rows."""
+    return [name for name in own_columns(faces) if faces.labels[name].nunique() > 1]
+
+
+def text_in(faces: Faces, name: str) -> pd.Series:
+    """The user's column `name` in any letter case, or else ours, as text with "" for an empty cell."""
+    own = own_columns(faces)
+    for columns, wanted in (own, name), (own, f"input_{name}"), (ROW_COLUMNS, name):
+        if matches := [column for column in columns if column.lower() == wanted.lower()]:
+            return faces.labels[wanted if wanted in matches else matches[0]].astype("string").fillna("")
+    source = faces.labels["source"].iloc[0]
+    raise ValueError(f"{source}: it has no column {name!r}; add one, or name one of {[*own, 'source']}.")
+
+
+def names_in(faces: Faces, column: str) -> pd.Series:
+    """A column of names or labels in lower case, as people mix the cases, with "" for NA and the like."""
+    folded = text_in(faces, column).str.strip().str.casefold()
+    return folded.mask(folded.isin(NOT_AVAILABLE), "")
