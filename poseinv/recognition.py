@@ -7,6 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from .estimators import FaceEstimator
@@ -34,7 +36,7 @@ class ExpressionRecognizer(ClassifierMixin, FaceEstimator):
     ----------
     normalizer : by default a `ContinuousNormalizer`. A scikit-learn regressor is used as one map for all poses.
         To keep one that is already fitted, wrap it in `sklearn.frozen.FrozenEstimator`.
-    classifier : by default a `FrontalSVM`. It is given frontal faces (n, L, 2).
+    classifier : by default a `FrontalSVM`. Any other is given the frontal faces as rows (n, 2L).
 
     After `fit`, `neutral_` is the average neutral face, or the average of all if none is labelled neutral.
     `relative_classifier_` reads faces that are referred to their owner's neutral face; it is None unless
@@ -112,7 +114,9 @@ class ExpressionRecognizer(ClassifierMixin, FaceEstimator):
             normalizer = as_normalizer(normalizer, scheme)
             normalizer.fit(views, np.asarray(frontal, dtype=np.float64), pose=pose)
         self.normalizer_, self.scheme_ = normalizer, get_scheme(scheme)
-        return classifier.set_params(scheme=scheme) if hasattr(classifier, "scheme") else classifier
+        if isinstance(classifier, FrontalSVM):
+            return classifier.set_params(scheme=scheme)
+        return make_pipeline(FunctionTransformer(flatten), classifier)
 
     def refer(self, frontal: np.ndarray, own_neutral: np.ndarray | None) -> np.ndarray:
         """Each person's expression, worn by the average face. Without their `own_neutral`, the faces as they are."""

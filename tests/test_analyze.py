@@ -172,7 +172,7 @@ def stills(cohort):
 @pytest.mark.parametrize("person", [None, "who"])
 def test_smoothing_refuses_a_table_of_stills(person, stills):
     points, who, expression = stills
-    with pytest.raises(ValueError, match="separate pictures.*frame or time column"):
+    with pytest.raises(ValueError, match="separate pictures.*frame column or time"):
         poseinv.analyze(save(points, who=who, expression=expression), smooth=5, person=person)
 
 
@@ -269,3 +269,31 @@ def test_match_tells_apart_several_takes_of_one_expression(cohort, capsys):
     assert main(["train", "in.csv", "-o", "mine.npz", "--match", "take"]) == 0
     assert "learnt from the paired views" in capsys.readouterr().out
     assert poseinv.load("mine.npz").normalizer_.pose_range_.tolist() == [[-30, 0], [30, 0]]
+
+
+@pytest.mark.parametrize(("column", "frame"), [("code", [0, 1] * 5), ("ID", range(10))])
+def test_recordings_of_several_people_in_one_table_are_not_pooled(column, frame, stills):
+    points, who, _ = stills
+    with pytest.raises(ValueError, match="several people"):
+        poseinv.analyze(save(points, frame=frame, **{column: who}), neutral="first")
+
+
+def test_a_blank_subject_is_nobody(stills):
+    points, who, _ = stills
+    table = poseinv.analyze(save(points, subject=np.where(who > 2, "", who.astype(str))), neutral="first")
+    assert table["status"].tolist() == ["ok"] * 6 + ["no_neutral_reference"] * 4
+
+
+def test_smoothing_stops_where_time_starts_again(stills):
+    save(stills[0][[0, 0, 1, 1]], time=[0, 0.03, 0, 0.03])
+    assert_allclose(frontal(poseinv.analyze("in.csv", smooth=5)), frontal(poseinv.analyze("in.csv")), atol=1e-9)
+
+
+def test_numbers_as_labels_and_too_few_views_for_a_normaliser(cohort):
+    faces = cohort.query("subject < 2 and intensity in [0, 4] and expression in ['neutral', 'happy']")
+    views = poseinv.synthesize(faces, [(0, 0), (-30, 0), (30, 0)]).views
+    labels = ["0", "1"] * 5 + ["0.0", "1.0"]
+    result = poseinv.train(save(views.pixels, **views.labels[["subject", "pan"]], expression=labels))
+    assert result.model.classes_.tolist() == ["0", "1"] and result.notes[-1] == "The default normaliser was kept."
+    with pytest.warns(UserWarning, match="changes only intensity"):
+        poseinv.analyze("in.csv", model=result.model, neutral="expression=0")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import sklearn
 from numpy.testing import assert_allclose
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
@@ -141,3 +142,10 @@ def test_a_frozen_normaliser_is_kept_and_a_persons_own_neutral_face_helps(contin
         for neutral in (None, X[first_row])
     )
     assert referred > alone
+
+
+def test_any_classifier_can_read_out(pairs):
+    model = poseinv.ExpressionRecognizer(Ridge(), LinearDiscriminantAnalysis())
+    labels = pairs.views.label("expression")
+    model.fit(pairs.X, labels, pairs.frontal, pairs.pose)
+    assert model.score(pairs.X, labels) > 0.7 and model.predict_proba(pairs.X[:2]).shape == (2, 7)

@@ -79,7 +79,7 @@ def test_the_papers_rows_use_the_papers_choices(models, new):
     assert_allclose(cgpr.predict(X), gpr.predict(X), atol=1e-6)
 
 
-def test_literal_cgpr_is_equations_5_to_10_as_printed(known, new):
+def test_literal_cgpr_is_equations_5_to_10_as_printed(known):
     """Two turned poses, with every quantity worked out again from dense matrices."""
     pairs = poseinv.synthesize(known.query("intensity in [0, 4]")[:60], [(20, 0), (23, 0)], sigma=0.5)
     pairs = pairs[np.r_[0:30, 90:120]]  # each pose has other people, so either expert can be the surer
@@ -96,7 +96,7 @@ def test_literal_cgpr_is_equations_5_to_10_as_printed(known, new):
         variance = np.diag(kernel(rows - centre, rows - centre) - cross @ inverse @ cross.T)
         return cross @ inverse @ (D - D.mean(axis=0)) + D.mean(axis=0), variance, np.trace(K @ inverse)
 
-    X = poseinv.view(new.points, (20, 0), 0.5)
+    X = poseinv.view(known.query("intensity in [0, 4]")[:60].points, (20, 0), 0.5)
     X = X[model.pose_weights(X)[:, 0] == 1]
     rows, sigma2 = model.register(X, 0), np.mean((process(0, views[0])[0] - process(1, views[0])[0]) ** 2)
     (own, own_variance, own_freedom), (other, other_variance, freedom) = process(0, rows), process(1, rows, sigma2)

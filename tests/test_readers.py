@@ -344,3 +344,52 @@ def test_a_total_row_is_not_a_face(layout, label, pixels, tmp_path):
 def test_a_picture_called_average_is_a_face(pixels, tmp_path):
     table = wide_table(pixels[:3], subject=["a", "b", "c"], morph=["wide", "average", "narrow"])
     assert (read_text(tmp_path, table.to_csv(index=False)).labels["status"] == "ok").all()
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"subject": ["Max", "Anna"] * 6, "frame": range(12)},
+        {"level": ["25", "50", "max"] * 4},
+        {"level": ["min", "max"] * 6},
+    ],
+)
+def test_max_is_a_name_or_a_condition_when_it_labels_data(own, pixels, tmp_path):
+    assert (read_text(tmp_path, wide_table(pixels, **own).to_csv(index=False)).labels["status"] == "ok").all()
+
+
+@pytest.mark.parametrize("layout", ["wide", "long"])
+def test_cells_merged_downward_count_in_each_row(layout, pixels, tmp_path):
+    table = LAYOUTS[layout](pixels[:4])
+    table = table.assign(subject=np.repeat(["a", "b"], len(table) // 2), take=np.repeat([1, 2, 1, 2], len(table) // 4))
+    table.set_index(["subject", "take", "trial"]).to_excel(tmp_path / "a.xlsx", startrow=2, startcol=1)
+    labels = read(tmp_path / "a.xlsx").labels
+    assert (labels["subject"] + labels["take"]).tolist() == ["a1", "a2", "b1", "b2"]
+
+
+@pytest.mark.parametrize(("separator", "quote"), [(" ", '"'), ("\t", '"'), ("\t", ""), (",", ""), (";", "")])
+def test_rs_row_names_with_any_separator_and_a_last_column_that_is_mostly_empty(separator, quote, pixels, tmp_path):
+    note, table = r'"said \"hi\" twice"' if quote else "late", wide_table(pixels)
+    empty = "NA" if separator == " " else ""
+    lines = [[f"{quote}{name}{quote}" for name in [*table, "note"]]]
+    lines += [
+        [f"{quote}{at + 1}{quote}", *map(str, row), note if at == 7 else empty]
+        for at, row in enumerate(table.to_numpy())
+    ]
+    faces = read_text(tmp_path, "".join(separator.join(line) + "\n" for line in lines))
+    assert_allclose(faces.points, pixels * UP)
+    assert faces.labels["note"][7] == ('said "hi" twice' if quote else "late")
+
+
+def test_a_long_table_keeps_a_person_who_was_never_seen_and_a_label_written_once(pixels, tmp_path):
+    table = long_table(pixels[:2]).assign(subject="a", condition=(["calm"] + [""] * 67) * 2)
+    unseen = pd.DataFrame({"frame": [0, 1], "trial": "007", "subject": "b", "condition": "tense"})
+    labels = read_text(tmp_path, pd.concat([table, unseen]).to_csv(index=False)).labels
+    assert (labels["subject"] + " " + labels["condition"] + " " + labels["status"]).tolist() == ["a calm ok"] * 2 + [
+        "b tense no_face"
+    ] * 2
+
+
+def test_a_wide_table_without_the_jaw_keeps_its_numbering(pixels, tmp_path):
+    table = wide_table(pixels).drop(columns=[f"{axis}_{i}" for axis in "xy" for i in range(17)])
+    assert_allclose(read_text(tmp_path, table.to_csv(index=False)).points, pixels[:, 17:] * UP)

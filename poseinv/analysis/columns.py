@@ -35,6 +35,6 @@ def text_in(faces: Faces, name: str) -> pd.Series:
 
 
 def names_in(faces: Faces, column: str) -> pd.Series:
-    """A column of names or labels in lower case, as people mix the cases, with "" for NA and the like."""
-    folded = text_in(faces, column).str.strip().str.casefold()
+    """A column of names or labels in one spelling: lower case, 1 for 1.0, and "" for NA and the like."""
+    folded = text_in(faces, column).str.strip().str.casefold().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     return folded.mask(folded.isin(NOT_AVAILABLE), "")

@@ -29,7 +29,8 @@ class Model:
     def __init__(self, given: Any) -> None:
         is_file = isinstance(given, str | os.PathLike)
         found = default_model() if given is None else load(given) if is_file else given
-        if not (isinstance(found, ExpressionRecognizer | Normalizer) and hasattr(found, "scheme_")):
+        is_recognizer = isinstance(found, ExpressionRecognizer) and hasattr(found, "classes_")
+        if not (is_recognizer or isinstance(found, Normalizer) and hasattr(found, "scheme_")):
             raise ValueError(
                 f"{f'{given}: it' if is_file else 'model'} is a {type(found).__name__} that cannot normalise faces; "
                 "give a model from poseinv train, or a recogniser or normaliser that has been fitted."
@@ -37,7 +38,7 @@ class Model:
         self.scheme: Scheme = found.scheme_
         if not self.scheme.ibug:
             raise ValueError(f"The model's scheme {self.scheme.name!r} has no iBUG indices; make it with ibug_subset.")
-        self.recognizer = found if isinstance(found, ExpressionRecognizer) else None
+        self.recognizer: ExpressionRecognizer | None = found if is_recognizer else None
         self.normalizer: Any = self.recognizer.normalizer_ if self.recognizer else found
 
     @cached_property

@@ -14,7 +14,7 @@ from .columns import is_ok, text_in, varying_columns
 from .frontalise import frontalise
 from .inputs import faces_in
 from .model import Model
-from .people import people, person_columns
+from .people import may_be_several, people, person_columns
 
 FIRST = "first"
 
@@ -51,12 +51,7 @@ class NeutralFaces:
             if several := set(person_columns(faces)) & set(varying_columns(faces)):
                 raise ValueError(f"it has several people, and one neutral face; give --person {min(several)}.")
             return
-        unexplained = [name for name in varying_columns(faces) if name.casefold() != self._column.casefold()]
-        in_order = pd.DataFrame({"who": people(faces, None), "frame": faces.labels["frame"]})[is_ok(faces)].astype(str)
-        shares_frames = (in_order == in_order.shift()).all(axis=1).any() and faces.labels["frame"].notna().all()
-        if shares_frames or (
-            is_stills and unexplained and not person_columns(faces) and faces.labels["face_id"].nunique() < 2
-        ):
+        if may_be_several(faces, is_stills, ignoring=self._column):
             raise ValueError(
                 "its rows may be of several people, whom --neutral would mix; name the column that says who is who "
                 "with --person, or give --person source if they are all of one person."

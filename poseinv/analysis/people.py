@@ -3,13 +3,14 @@
 import re
 from collections.abc import Hashable
 
+import numpy as np
 import pandas as pd
 
 from ..landmarks import Faces
-from .columns import names_in, own_columns
+from .columns import is_ok, names_in, own_columns, varying_columns
 
 _PERSON_COLUMN = re.compile(
-    r"(subject|subj|participant|person|patient|speaker|actor)([-_. ]?(id|nr|no))?", re.IGNORECASE
+    r"(subject|subj|participant|person|patient|speaker|actor)([-_. ]?(id|nr|no|number|name|code))?", re.IGNORECASE
 )
 
 
@@ -28,5 +29,24 @@ def people(faces: Faces, person: str | None) -> list[Hashable]:
     """For each row, the value of the `person` column, or else its track. It is "" where the person is not known."""
     if person is not None:
         return names_in(faces, person).tolist()
+    keys = tracks(faces)
     # Inputs differ in their columns, so one that is empty must count the same as one that is absent.
-    return [tuple(filter(None, key)) for key in tracks(faces).itertuples(index=False, name=None)]
+    who: list[Hashable] = [tuple(filter(None, key)) for key in keys.itertuples(index=False, name=None)]
+    for name in person_columns(faces):
+        named = keys[name] != ""
+        for row in np.flatnonzero(~named & named.groupby(keys["source"]).transform("any")):
+            who[row] = ""
+    return who
+
+
+def may_be_several(faces: Faces, is_stills: bool, ignoring: str) -> bool:
+    """Whether rows that count as one person's may be of several. The column `ignoring` says something else."""
+    usable = faces.labels.assign(who=pd.factorize(pd.Series(people(faces, None)))[0])[is_ok(faces)]
+    steps = usable.groupby("who")[["frame", "time"]].diff().astype(float)
+    if (steps["frame"] == 0).any():  # two faces in one frame
+        return True
+    if person_columns(faces) or usable["face_id"].nunique() > 1:
+        return False
+    varying = {name.casefold() for name in varying_columns(faces)} - {ignoring.casefold(), "input_frame", "input_time"}
+    starts_again = (steps < 0).any(axis=None)
+    return bool(varying & {"id", "pid", "name"} or varying and (is_stills or starts_again))

@@ -45,7 +45,7 @@ class Settings:
         if self.window > 1 and not has_clock and (varying := varying_columns(faces)):
             raise ValueError(
                 f"its rows look like separate pictures, which --smooth would mix: {varying[0]!r} varies, and there "
-                "is no frame or time column; add one if it is a recording, or leave --smooth out."
+                "is no frame column or time in seconds; add one if it is a recording, or leave --smooth out."
             )
         if self.neutral:
             self.neutral.check(faces, is_stills=not has_clock)
@@ -131,6 +131,10 @@ class Analysis:
         if self.model.recognizer is None:
             self.notes.append(
                 "The model is a normaliser alone, so there are no labels; save an ExpressionRecognizer for those."
+            )
+        elif self.neutral and self.model.recognizer.relative_classifier_ is None:
+            self.notes.append(
+                "--neutral changes only intensity: this model's training rows lacked someone's neutral face."
             )
         if self.neutral:
             self.neutral.learn(self.chunks())

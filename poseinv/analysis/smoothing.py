@@ -42,9 +42,9 @@ def _moving_average(faces: Faces, reach: int, person: str | None) -> np.ndarray:
 
 
 def _cuts(faces: Faces, rows: np.ndarray, frame: np.ndarray) -> np.ndarray:
-    """Where a row does not follow on from the last: an id can pass to another person, and frames can start again."""
+    """Where a row does not follow on from the last: an id can pass to another person, and the clock can restart."""
     seen, pose = faces.points[rows], faces.labels.loc[rows, ["pan_deg", "tilt_deg"]].to_numpy()
     centre, size = np.nanmean(seen, axis=1), np.linalg.norm(np.nanstd(seen, axis=1), axis=1)
     jumped = np.linalg.norm(np.diff(centre, axis=0), axis=1) > size[1:]
     turned = np.linalg.norm(np.diff(pose, axis=0), axis=1) > _MAX_TURN
-    return jumped | turned | (np.diff(frame) <= 0)
+    return jumped | turned | (np.diff(frame) <= 0) | (np.diff(faces.label("time")[rows]) < 0)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GroupKFold
 
@@ -49,7 +48,7 @@ def train(
     analysis = Analysis(inputs, y_up=y_up, image_size=image_size)
     if analysis.failures or not analysis.n_rows:
         raise analysis.first_failure()
-    rows, normalizer = Faces.concat(analysis.chunks()), default_model().normalizer_
+    rows = Faces.concat(analysis.chunks())
     poses = [name for name in own_columns(rows) if name.lower() in ("pan", "tilt", "view")]
     named = {name.lower(): names_in(rows, name) for name in (*poses, *match)}
     labels = pd.DataFrame(named | {"subject": _one_spelling(rows, subject), "label": _one_spelling(rows, label)})
@@ -62,24 +61,23 @@ def train(
         if lacking := (usable & ~np.asarray(has_it, bool)).sum():
             notes.append(f"{lacking} rows with no {reason} were left out.")
         usable &= np.asarray(has_it, bool)
-    faces = Faces(rows.points, labels, normalizer.scheme_)[usable]
+    faces = Faces(rows.points, labels, rows.scheme)[usable]
     people = faces.labels["subject"].nunique()
     if people < 2:
         raise ValueError(f"The usable rows are of {people} subjects; label two or more, so that one can be held out.")
-    pairs = None
     if poses:
         try:
-            pairs = pair_views(
-                faces[np.isfinite(faces.points).all(axis=(1, 2))], ("subject", "label", *map(str.lower, match))
-            )
-            clone(normalizer).fit(pairs.X, pairs.frontal, pairs.pose)
+            whole = faces[np.isfinite(faces.points).all(axis=(1, 2))]
+            pairs = pair_views(whole, ("subject", "label", *map(str.lower, match)))
+            return _fit_and_test(faces, pairs, [*notes, "The normaliser was learnt from the paired views."])
         except ValueError as reason:
-            pairs = None
-            notes.append(f"The views could not be paired: {reason}")
-    notes.append("The normaliser was learnt from the paired views." if pairs else "The default normaliser was kept.")
+            notes.append(f"No normaliser could be learnt from the views: {reason}")
+    return _fit_and_test(faces, None, [*notes, "The default normaliser was kept."])
 
-    predicted = np.empty(len(faces), dtype=object)
-    for known, new in GroupKFold(min(5, people)).split(faces.points, groups=faces.label("subject")):
+
+def _fit_and_test(faces: Faces, pairs: Pairs | None, notes: list[str]) -> Training:
+    subjects, predicted = faces.label("subject"), np.empty(len(faces), dtype=object)
+    for known, new in GroupKFold(min(5, len(set(subjects)))).split(faces.points, groups=subjects):
         predicted[new] = _fit(faces[known], pairs).predict(faces.points[new])
     return Training(_fit(faces, pairs), faces.labels[["subject", "label"]].assign(predicted=predicted), notes)
 

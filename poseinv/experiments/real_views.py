@@ -43,7 +43,8 @@ def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd
     normalizer = fit_pairs(method, train) if refit else method
     front, reference = train[~np.any(train.pose, axis=1)], train.frontal.mean(axis=0)
 
-    def features(frontal: np.ndarray) -> np.ndarray:
+    def features(rows: np.ndarray) -> np.ndarray:
+        frontal = rows.reshape(len(rows), -1, 2)
         return flatten(align_similarity(frontal, reference) - reference) / np.sqrt(10)  # ten times the default penalty
 
     classifier = make_pipeline(FunctionTransformer(features), LogisticRegression(max_iter=2000))

@@ -180,7 +180,8 @@ class ContinuousNormalizer(Normalizer):
 
         weight = self.steadiness_ if hidden is None else self.steadiness_ * ~hidden
         pose = guess_pose(to_points(views), self.shape_, weight)
-        # A face that seems to be seen from behind is a mirrored face, seen from the front.
+        # A face that seems to be seen from behind is a mirrored face, seen from the front. To look from the opposite
+        # side is to turn the line of sight round, which adds 180° to the pan and negates the tilt.
         mirrored = np.abs(pose[:, 0]) > 90
         if mirrored.any():
             views[mirrored] = -views[mirrored].conj()

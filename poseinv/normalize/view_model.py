@@ -82,9 +82,12 @@ class ViewModel:
         self.log_determinants = -np.log(self.precisions).sum(axis=1)
         self.point_precisions = self.precisions @ self.basis.T**2  # the diagonal of (C_vv + σ² I)⁻¹
 
-        # B'C_va, for each thing a that is wanted. A lopsided face seems rolled, and that part is taken back.
-        rolling = _as_rows(1j * self.mean_view[None])[0]
-        false_roll = np.degrees(rolling / (rolling @ rolling)) @ view_covariance
+        # Some changes of shape look like a roll, and aligning the view takes them for one. A change dv passes for
+        # dv · rolling / |rolling|² radians; `false_roll` is the covariance of that angle with the view.
+        rolling = _as_rows(1j * self.mean_view[None])[0]  # how the view moves for each radian of roll
+        false_roll = rolling / (rolling @ rolling) @ view_covariance
+
+        # B'C_va, for each thing a that is wanted.
         self.to_face = self.basis.T @ with_view[face].T
         self.to_pose = self.basis.T @ (_POSE_SPREAD**2 * per_degree.T)
         self.to_roll = self.basis.T @ -false_roll
@@ -106,6 +109,7 @@ class ViewModel:
             gaps = Gaps(self.basis, hidden, np.broadcast_to(self.precisions, (len(views), *self.precisions.shape)))
             filled = gaps.fill(code)
             chi2 = np.vecdot(filled**2, self.precisions)
+            # With coordinates left out, the determinant is that of a smaller matrix.
             levels = _posterior(chi2 + (self.log_determinants + gaps.log_determinants()))
             weighted = np.einsum("nk,nkj->nj", levels, filled * self.precisions)
             freedom = freedom - 2 * hidden.sum(axis=1)
@@ -146,7 +150,7 @@ class ViewModel:
     def estimate(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray) -> Estimate:
         """`frontal`, with the pose, the roll and each point's covariance."""
         solved = self._solve(views, hidden, levels)
-        roll = np.angle(solved.gain) + np.radians(solved.weighted @ self.to_roll)
+        roll = np.angle(solved.gain) + solved.weighted @ self.to_roll
         return Estimate(
             frontal=self._expected_face(solved, levels),
             pose=self.pose + solved.weighted @ self.to_pose,
@@ -191,6 +195,8 @@ class ViewModel:
             return solved.weighted
         variance = np.maximum(levels @ self.pose_variances, _TINY_VARIANCE)
         chance_within = expit(_LOG_ODDS_WITHIN - excess**2 / (2 * variance))
+        # To learn that the pose is `excess` less than it seemed is to learn that the face itself made that much of
+        # the view. So the view gains C_vp excess / variance of the pose, and is weighted like the rest.
         return solved.weighted + solved.precision * ((chance_within * excess / variance) @ self.to_pose.T)
 
     def _encode(self, views: np.ndarray, hidden: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
@@ -13,7 +14,7 @@ import chardet
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ..errors import NoLandmarks, damaged
 from ..landmarks.status import CUT_OFF, WRONG_NUMBER_OF_CELLS
@@ -22,6 +23,7 @@ from .kinds import unknown_kind
 
 _SEPARATORS = ",;\t| "
 _MAX_TITLE_LINES, _MAX_LINE, _MAX_WORKBOOK = 200, 2**20, 2**31
+_FIRST_ROWS = 200  # that show how the rows are laid out
 _BLOCK = 2**24  # characters read at once
 _SAMPLE = 2**16  # bytes that the encoding is told from
 _ACCENTED_CELL = re.compile(rb"(?:^|[,;\t\r\n])([^,;\t\r\n\x80-\xff]*+[\x80-\xff][^,;\t\r\n]*)")
@@ -77,7 +79,9 @@ class TextTable:
     def __init__(self, text: TextIO, is_header: IsHeader) -> None:
         self._lines, self._line_number = _lines(text), 0
         self._find_header(is_header)
-        first = list(islice(self._lines, 20))
+        if self._separator.isspace():  # R's write.table has \" for a quotation mark, where all others have ""
+            self._lines = (line.replace('\\"', '""') for line in self._lines)
+        first = list(islice(self._lines, _FIRST_ROWS))
         self._lines = chain(first, self._lines)
         self._match_rows([line for line in first if line.strip()])
 
@@ -96,12 +100,14 @@ class TextTable:
         """Allow for the two programs whose header is not laid out like their rows."""
         if lines and not any(self._separator in line for line in lines):  # numpy's rows have spaces by default
             self._separator = max(_SEPARATORS, key=lines[0].count)
-        rows = [_split(line, self._separator) for line in lines]
-        one_longer = [row for row in rows if len(row) == len(self.header) + 1 and row[-1]]
-        # R's write.table gives the row names no heading. They differ, and are quoted or set off by blanks.
-        as_r_writes = self._separator.isspace() or all(line.startswith('"') for line in lines)
-        if as_r_writes and 2 * len({row[0] for row in one_longer}) > len(rows):
-            self.header = ["", *self.header]
+        # R's write.table gives its row names no heading, so each row has a cell more, and those first cells differ.
+        longer = [row for line in lines if len(row := _split(line, self._separator)) == len(self.header) + 1]
+        if 2 * len({row[0] for row in longer}) > len(lines):
+            quoted_numbers = re.match(r'"\d+"', lines[0]) and lines[0].count('"') < len(self.header)  # as R has them
+            only_a_last_separator = not any(row[-1] for row in longer) and not quoted_numbers
+            header_lost_a_name = self.header[0].lower() == "frame" and self._separator == "," and '"' not in lines[0]
+            if not (only_a_last_separator or header_lost_a_name):
+                self.header = ["", *self.header]
 
     def chunks(self, columns: Sequence[int], needed: int) -> Iterator[Rows]:
         while lines := self._next_lines():
@@ -206,10 +212,10 @@ def sheet_tables(path: Path, is_header: IsHeader) -> list[Table]:
     if too_large:
         raise ValueError(f"it unpacks to over {_MAX_WORKBOOK >> 30} GB, the limit for a workbook; save it as CSV.")
     with damaged(message), path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
     tables: list[Table] = []
     for sheet in filter(lambda sheet: sheet.height, sheets):
-        rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
+        rows = _sheet_rows(sheet)
         if header := next(filter(is_header, islice(rows, _MAX_TITLE_LINES)), None):
             tables.append(SheetTable(header, rows, sheet.name))
     if not tables:
@@ -217,6 +223,22 @@ def sheet_tables(path: Path, is_header: IsHeader) -> list[Table]:
     if len(tables) == 1:
         tables[0].sheet = ""
     return tables
+
+
+def _sheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """The rows as text. A cell that is merged downward, as pandas writes an index, counts in each of its rows."""
+    _, first_column = sheet.start or (0, 0)
+    continued = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in range(top + 1, min(bottom, sheet.total_height) + 1):
+            continued[row].append(left - first_column)
+    above: list[str] = []
+    for number, cells in enumerate(sheet.iter_rows()):
+        texts = [_cell_text(cell) for cell in cells]
+        for column in continued.get(number, []):
+            if 0 <= column < len(above):
+                texts[column] = above[column]
+        yield (above := texts)
 
 
 def _cell_text(cell: object) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from ..landmarks import SCHEMES
 from .common import holistic_offsets, is_numbered_from_one, wanted_points
 
 # A point's column has a number, one of these words, and perhaps words for the part: x_12, face_12_x, x_left_hand_3.
@@ -85,7 +86,8 @@ class WideLayout:
         families = _families(header)
         face = self._without_3d(_face_family(families))
         numbers = _numbers(face, {"x", "y"})
-        first = int(is_numbered_from_one(min(numbers), max(numbers)))
+        without_jaw = numbers == set(SCHEMES["inner51"].ibug)
+        first = min(numbers) if without_jaw or is_numbered_from_one(min(numbers), max(numbers)) else 0
         self.n_points = max(numbers) + 1 - first
         points = range(self.n_points) if holistic_offsets(self.n_points) else wanted_points(self.n_points)
         self.coordinates = [self._choose(face, axis, point + first) for point in points for axis in "xy"]

@@ -34,9 +34,10 @@ def read_long(table: Table, source: str, options: Options) -> Iterator[Faces]:
     points, own = _read_points(table, parser)
     if points.empty:
         return
+    is_no_face = (points["landmark"].isna() & (points["fault"] == "")).to_numpy()
     own = _mark_other_parts(points, own)
     n_points = _number_from_zero(points)
-    face = _assign_faces(points, own, n_points)
+    face = _assign_faces(points, own, n_points, is_no_face)
     first_row = np.unique(face, return_index=True)[1]
 
     listed = points["landmark"].notna().to_numpy() & (points["fault"] == "").to_numpy()
@@ -52,7 +53,9 @@ def read_long(table: Table, source: str, options: Options) -> Iterator[Faces]:
 
     # A column that differs within a face describes points, and has no place in a row for each face.
     codes = {name: own[name].cat.codes.to_numpy() for name in own}
-    of_faces = [name for name in own if (codes[name] == codes[name][first_row][face])[~faulty].all()]
+    of_faces = [
+        name for name in own if ((codes[name] == codes[name][first_row][face]) | (own[name] == ""))[~faulty].all()
+    ]
     folded = {fold(name): name for name in reversed(of_faces)}
     roles = {role: folded[alias] for role, aliases in ROLES.items() for alias in reversed(aliases) if alias in folded}
     for start in range(0, len(first_row), CHUNK):
@@ -102,8 +105,8 @@ def _category(cells: pa.Array) -> pa.Array:
 
 def _summary_rows(own: pd.DataFrame) -> np.ndarray:
     """A total is a single row, where a face is many. So only the rows with a value of their own are looked at."""
-    unique = np.any([own[name].map(own[name].value_counts()).to_numpy() == 1 for name in own], axis=0)
-    rows = np.union1d(np.flatnonzero(unique)[-CHUNK:], [0])
+    first = own.iloc[:, 0].cat.codes.to_numpy()
+    rows = np.union1d(np.flatnonzero(np.bincount(first)[first] == 1)[-CHUNK:], [0])
     summary = np.zeros(len(own), bool)
     summary[rows] = is_summary([own[name].iloc[rows].to_numpy(dtype=object) for name in own])
     return summary
@@ -135,14 +138,16 @@ def _number_from_zero(points: pd.DataFrame) -> int:
     return n_points
 
 
-def _assign_faces(points: pd.DataFrame, own: pd.DataFrame, n_points: int) -> np.ndarray:
+def _assign_faces(points: pd.DataFrame, own: pd.DataFrame, n_points: int, is_no_face: np.ndarray) -> np.ndarray:
     """Number each row's face, by the fewest columns that tell faces apart.
 
     Columns are added until no face lists a landmark twice, those first that make the fewest faces: one
     that varies from point to point makes more. Any that is then not needed is taken out again.
     """
     sound = (points["landmark"].notna() & (points["fault"] == "")).to_numpy()
-    landmark, labels = points["landmark"][sound].to_numpy(dtype=np.int64), own[sound]
+    # The one empty row of a frame with no face stands for its first landmark, so that it is told apart too.
+    counted = sound | is_no_face
+    landmark, labels = points["landmark"][counted].fillna(0).to_numpy(dtype=np.int64), own[counted]
 
     def most_repeats(columns: Iterable[str]) -> pd.Series:
         """For each group of rows that agree on `columns`, how often its commonest landmark comes."""
@@ -162,7 +167,7 @@ def _assign_faces(points: pd.DataFrame, own: pd.DataFrame, n_points: int) -> np.
                 added.remove(name)
         key += added
     repeats = most_repeats(key)
-    if repeats.max() > 1 or sound.sum() < _MIN_SHARE_LISTED * n_points * len(repeats):
+    if repeats.max() > 1 or sound.sum() < _MIN_SHARE_LISTED * n_points * (len(repeats) - is_no_face.sum()):
         raise ValueError(
             "a face lists the same landmark twice, or few of its landmarks; add a column, such as frame, that is "
             "the same for all the points of a face and tells the faces apart."

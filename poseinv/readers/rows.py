@@ -1,6 +1,7 @@
 """What wide and long tables share: rows that are no data, and columns that have a meaning."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,10 +21,11 @@ ROLES = {
     "width": ("width", "framewidth", "frame_width", "image_width"),
     "height": ("height", "frameheight", "frame_height", "image_height"),
 }
-_TOTAL = re.compile(
-    r"((grand |sub-?)?totals?|sum|summe|somme|suma|gesamt|totale|totaal|合計|合计|итого):?", re.IGNORECASE
+_SUMMARY_WORD = re.compile(
+    r"((grand |sub-?)?totals?|sum|mean|average|avg|median|min|max|sd|std|stdev|count|25%|50%|75%"
+    r"|summe|mittelwert|somme|moyenne):?",
+    re.IGNORECASE,
 )
-_STATISTIC = re.compile(r"(mean|average|avg|median|min|max|sd|std|stdev|count|mittelwert|moyenne):?", re.IGNORECASE)
 _UNITS = "px|pixels?|mm|cm|%|s|ms"
 
 
@@ -51,22 +53,24 @@ def is_filler(
 
 
 def is_summary(labels: list[np.ndarray]) -> np.ndarray:
-    """Which rows are totals or statistics of the others, going by the text in their `labels` columns.
+    """Which rows are totals or statistics of the others, going by the first of their `labels` columns.
 
-    A picture may really be called "average", so such a word must stand alone, or in a column of numbers.
+    People are called Max, and pictures "average". So the word must be the only one of its kind in a column of
+    numbers, or stand alone in a row whose other labels are usually filled in.
     """
-    summary = np.zeros(len(labels[0]), bool)
-    for column in labels:
-        distinct = set(column) - {""}
-        totals, statistics = set(filter(_TOTAL.fullmatch, distinct)), set(filter(_STATISTIC.fullmatch, distinct))
-        if not (words := totals | statistics):
-            continue
-        others = distinct - words
-        among_numbers = bool(others) and all(re.fullmatch(r"[\d.,+-]+", other) for other in others)
-        for row in np.flatnonzero(np.isin(column, list(words))):
-            alone = len(labels) > 1 and sum(bool(re.search(r"[^\W\d]", other[row])) for other in labels) == 1
-            summary[row] |= among_numbers or alone or (column[row] in totals and column is labels[0])
-    return summary
+    first, *others = labels
+    counts = Counter(first)
+    words = [word for word in counts if _SUMMARY_WORD.fullmatch(word)]
+    if not words:
+        return np.zeros(len(first), bool)
+    rest = set(counts) - {*words, ""}
+    if rest and all(re.fullmatch(r"[\d.,+-]+", other) for other in rest):
+        return np.isin(first, [word for word in words if counts[word] == 1])
+    is_word, has_labels = (
+        np.isin(first, words),
+        np.any([np.zeros(len(first), bool), *(c != "" for c in others)], axis=0),
+    )
+    return is_word & ~has_labels & (bool(rest) and has_labels[~is_word].all())
 
 
 def parse_roles(columns: Mapping[str, np.ndarray], parser: NumberParser, text_ids: bool) -> dict[str, np.ndarray]:

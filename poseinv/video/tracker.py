@@ -37,7 +37,7 @@ _LINEAR_PART = [0, 1, 3, 4]  # of those six
 # When a point counts as found. The first four are correlations.
 _SURE, _MIN_MATCH = 0.8, 0.6  # with its template
 _MIN_LIKENESS, _CLEARLY_BETTER = 0.0, 0.03  # with its first look
-_MAX_STRAY = 0.25  # from where the face puts it, in spreads of the points
+_MAX_STRAY = 0.354  # from where the face puts it, in spreads of the points
 _MIN_POINTS_OF_A_FACE, _MIN_FACE_AREA = 5, 0.05  # the second as a share of the face's first area
 
 
@@ -125,16 +125,17 @@ class TemplateTracker:
         # J = the template's gradient (along x, along y) times the sample's place (x, y, 1)
         gradient = gradients((templates / contrast).reshape(n, _SIDE, _SIDE)).reshape(n, 2, 1, -1)
         J = _without_lighting((gradient * _GRID).reshape(6 * n, -1)).reshape(n, 6, -1)
-        # step = (JJ' + penalty)⁻¹ (J (look - target) + penalty × strain)
+        # step = (JJ' + penalty)⁻¹ (J (look - target) + penalty strain),
+        # where the strain is how far a warp's linear part has departed from that of the whole face.
         inverse = np.linalg.inv(J @ J.swapaxes(1, 2) + np.diag(_PENALTY))
-        from_difference, from_strain = inverse @ J, (inverse * _PENALTY)[:, :, _LINEAR_PART]
+        from_difference, from_strain = inverse @ J, inverse @ np.diag(_PENALTY)[:, _LINEAR_PART]
 
         picture, warps = self._picture(frame, warps, _REACH + _ROOM_FOR_STEPS), warps.copy()
         undo_face, identity = np.linalg.inv(self._rigid_warps[0, :, :2]), np.eye(2, dtype=np.float32)
         for _ in range(_STEPS):
             patches = picture.sample(warps, _GRID)
             look, _ = _look_and_contrast(patches)
-            strain = (undo_face @ warps[:, :, :2] - identity).reshape(n, 4, 1)  # how it departs from the face
+            strain = (undo_face @ warps[:, :, :2] - identity).reshape(n, 4, 1)
             step = (from_difference @ (look - target)[..., None] + from_strain @ strain).reshape(n, 2, 3)
             # warp ← warp ∘ step⁻¹, to first order
             warps -= warps[:, :, :2] @ step
@@ -164,7 +165,8 @@ class TemplateTracker:
         self._velocity = centre - self._rigid_warps[:, :, 2].mean(axis=0)
         self._rigid_warps[:, :, :2], self._rigid_warps[:, :, 2] = self._spacing * linear.T, self._layout @ face
         strayed = np.hypot(*(points - self._rigid_warps[:, :, 2]).T)
-        return strayed < _MAX_STRAY * self._spread * np.linalg.norm(linear)
+        zoom = np.linalg.norm(linear) / np.linalg.norm(np.eye(2))
+        return strayed < _MAX_STRAY * self._spread * zoom
 
     def _picture(self, frame: np.ndarray, warps: np.ndarray, reach: int) -> SmoothPicture:
         """As much of the frame as lies within `reach` samples of the `warps`."""
