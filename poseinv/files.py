@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 PathLike = str | os.PathLike[str]
@@ -66,6 +65,8 @@ def _scratch_name(parent: Path) -> Iterator[Path]:
     A process that is killed cannot tidy up, but the system does free its lock. So a name whose lock can
     be taken has no owner, and is cleared here by whoever next writes to that folder.
     """
+    from filelock import FileLock  # it brings in asyncio, which `poseinv --help` should not wait for
+
     for lock in parent.glob(f"{_SCRATCH_PREFIX}{'[0-9a-f]' * _SCRATCH_DIGITS}.lock"):
         with suppress(OSError), FileLock(lock, timeout=0):  # it is in use, or another user's
             _remove_all(lock.with_suffix(""))

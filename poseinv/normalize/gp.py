@@ -85,7 +85,8 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def posterior(self, X: np.ndarray, extra_noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance."""
-        check_is_fitted(self, "basis_")
+        if not hasattr(self, "basis_"):  # the full check takes a fifth of the time for one face
+            check_is_fitted(self)
         X = X - self.x_mean_
         projected = self.kernel_(X, self.inputs_) @ self.basis_
         solved = projected / self._spectrum(extra_noise)
