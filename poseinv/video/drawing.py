@@ -10,7 +10,7 @@ from ..expression import ThinPlateSpline
 from ..expression.spline import grid_lines
 from ..landmarks import IBUG68
 
-_POINT, _GRID, _TEXT = (240, 228, 66, 255), (86, 180, 233, 140), (255, 255, 255)
+_POINT, _GRID, _TEXT = (240, 228, 66, 255), (86, 180, 233, 170), (255, 255, 255)
 _FINER = 2  # Pillow's lines are jagged, so they are drawn this much larger and scaled down
 
 
@@ -19,7 +19,7 @@ def draw(image: np.ndarray, points: np.ndarray, label: str, spline: ThinPlateSpl
 
     The grid is the warp from the `spline`'s neutral face to this one.
     """
-    picture, scale, corner = Image.fromarray(image), max(image.shape[0] / 540, 0.5), np.zeros(2)
+    picture, scale, corner = Image.fromarray(image), max(image.shape[0] / 540, 0.75), np.zeros(2)
     ten, lines = IBUG68.take(points, "tps10"), np.empty((0, 0, 2))
     points = points[np.isfinite(points).all(axis=1)]
     if spline and np.isfinite(ten).all():
@@ -44,7 +44,7 @@ def _draw_face(picture: Image.Image, points: np.ndarray, lines: np.ndarray, scal
     layer = Image.new("RGBA", tuple((_FINER * size).tolist()))
     pen = ImageDraw.Draw(layer)
     for line in _FINER * (lines + 0.5 - low):
-        pen.line(line.ravel().tolist(), _GRID, round(_FINER * (scale + 0.2)))
+        pen.line(line.ravel().tolist(), _GRID, round(_FINER * (scale + 0.1)))
     for centre in _FINER * (points + 0.5 - low):
         pen.circle(centre.tolist(), _FINER * radius, _POINT)
     layer = layer.reduce(_FINER)

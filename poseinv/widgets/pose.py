@@ -187,13 +187,13 @@ def missing(train: Faces, test: Faces) -> Explorer:
     names = [*methods, COMPLETE]
     bars = go.Bar(
         name="errors",
-        x=[name.replace(", ", ",<br>") for name in names],
+        x=[name.replace(" ", "<br>") for name in names],
         marker_color=[*map(colour, methods), GREY],
         showlegend=False,
     )
     figure = chart(
         face_panel("the average answer", line("truth", GREY, 3), line(OUR_GPR, SKY), line(OUR_CGPR, BLUE)),
-        panel("error on the missing case", [bars], {}, {"title": "RMSE (mm)", "range": [0, 4]}),
+        panel("error on the missing case", [bars], {"tickangle": 0}, {"title": "RMSE (mm)", "range": [0, 5]}),
         height=420,
     )
 
