@@ -56,6 +56,7 @@ def test_a_users_own_method_drops_in(known):
 
 def test_a_scikit_learn_regressor_or_another_kernel_takes_one_line(known):
     methods = {
+        "mean face": MeanFaceNormalizer(),
         "one ridge": Ridge(),
         "a ridge for each pose": poseinv.GPRNormalizer(process=Ridge()),
         "Matérn": poseinv.CGPRNormalizer(process=GaussianProcess("matern52", max_iter=5)),
@@ -65,7 +66,8 @@ def test_a_scikit_learn_regressor_or_another_kernel_takes_one_line(known):
     }
     table = experiments.tables.rmse_by_noise(experiments.run_pose_grid(known, replace(TINY, sigmas=(0,)), methods))
     error = table.query("source == 'measured here' and poses == 'trained'").set_index("method")["mean"]
-    assert list(error.index) == list(methods) and (error < 2.5).all()
+    assert list(error.index) == list(methods) and error.idxmax() == "mean face"
+    assert error["one ridge"] > error.drop(["mean face", "one ridge"]).max()
 
 
 def test_a_name_is_only_for_show_and_a_users_method_is_not_cached(known, pairs, monkeypatch):
