@@ -7,7 +7,6 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
-  - chardet>=7.8
   - filelock>=3.20
   - filetype>=1.2
   - ipywidgets>=8.1
@@ -22,11 +21,12 @@ dependencies:
   - platformdirs>=4
   - plotly>=6
   - pyarrow>=16
-  - python-calamine>=0.12
   - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip:
+      - chardet>=7.8 # conda-forge's releases of these two are too old
+      - python-calamine>=0.12
       - --editable .
