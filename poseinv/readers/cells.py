@@ -100,14 +100,21 @@ class TextTable:
         """Allow for the two programs whose header is not laid out like their rows."""
         if lines and not any(self._separator in line for line in lines):  # numpy's rows have spaces by default
             self._separator = max(_SEPARATORS, key=lines[0].count)
-        # R's write.table gives its row names no heading, so each row has a cell more, and those first cells differ.
+        if self._has_row_names(lines):
+            self.header = ["", *self.header]
+
+    def _has_row_names(self, lines: list[str]) -> bool:
+        """R's write.table gives its row names no heading, so rows have a cell too many, and differ in the first."""
         longer = [row for line in lines if len(row := _split(line, self._separator)) == len(self.header) + 1]
-        if 2 * len({row[0] for row in longer}) > len(lines):
-            quoted_numbers = re.match(r'"\d+"', lines[0]) and lines[0].count('"') < len(self.header)  # as R has them
-            only_a_last_separator = not any(row[-1] for row in longer) and not quoted_numbers
-            header_lost_a_name = self.header[0].lower() == "frame" and self._separator == "," and '"' not in lines[0]
-            if not (only_a_last_separator or header_lost_a_name):
-                self.header = ["", *self.header]
+        if 2 * len({row[0] for row in longer}) <= len(lines):
+            return False
+        # A tracker's table whose header has lost a name looks the same, as its frame numbers differ too.
+        if self.header[0].lower() == "frame" and self._separator == "," and '"' not in lines[0]:
+            return False
+        if any(row[-1] for row in longer):
+            return True
+        # The extra cell may only be a separator at the end of each row. But R quotes row numbers, and no others.
+        return bool(re.match(r'"\d+"', lines[0])) and lines[0].count('"') < len(self.header)
 
     def chunks(self, columns: Sequence[int], needed: int) -> Iterator[Rows]:
         while lines := self._next_lines():
