@@ -101,7 +101,7 @@ def test_ckplus_gives_table_5(cohort, tmp_path):
         *[""] * 4,
     ]
     assert_allclose(faces.points[:5], cohort.points[:5, :, :2])
-    ((name, _, table, _),) = exhibits(experiments.load_faces(tmp_path), "quick")
+    ((name, (_, table, _)),) = exhibits(experiments.load_faces(tmp_path), "quick")
     assert (
         name == "mccall-table-5"
         and table.query("expression == predicted and source == 'measured here'")["mean"].mean() > 60

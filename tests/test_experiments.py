@@ -17,7 +17,7 @@ from poseinv.experiments import Size, cache
 from poseinv.experiments.contestants import Normalised
 from poseinv.normalize import GaussianProcess, MeanFaceNormalizer, RidgeNormalizer
 from poseinv.plots import pose_maps
-from poseinv.plots.gallery import write_figures
+from poseinv.plots.gallery import exhibit, write_figures
 
 from .conftest import wide_table
 
@@ -150,3 +150,19 @@ def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(pairs, kno
             with get_task_stream() as stream:
                 assert_allclose(job(), local, atol=1e-6)
             assert stream.data
+
+
+def test_fitted_models_score_as_they_do_in_the_experiment(cohort):
+    train, test = experiments.folds(cohort, TINY)[0]
+    reference = {"frontal view": experiments.REFERENCES["frontal view"]}
+    fitted = {"ridge": experiments.fit_pairs(RidgeNormalizer(), poseinv.synthesize(train))}
+    expected = experiments.run_pose_grid(cohort, TINY, {"ridge": RidgeNormalizer()} | reference)
+    for mine, theirs in zip(experiments.score_fitted(fitted | reference, train, test, TINY), expected):
+        pd.testing.assert_frame_equal(mine, theirs)
+    with pytest.raises(ValueError, match="in both train and test"):
+        experiments.score_fitted(fitted, train, train[:30], TINY)
+
+
+def test_an_unknown_exhibit_is_refused_with_the_names(cohort):
+    with pytest.raises(ValueError, match="mccall-table-5"):
+        exhibit("figure 2", cohort)

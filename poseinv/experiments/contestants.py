@@ -96,11 +96,15 @@ REFERENCES = {LIMIT: KnownPoseLimit(), POSEWISE: Posewise(), FRONTAL: FrontalVie
 
 
 def known_pose_limit(train: Faces, X: np.ndarray, pose: np.ndarray, sigma: float) -> np.ndarray:
-    """The best linear map for views `X`, told their one true `pose` and noise, and given 3D training faces."""
-    seen, frontal = view(train.points, pose), train.points[..., :2]
+    """The best linear map for views `X`, told their one true `pose` and noise, and given 3D training faces.
+
+    A point that is NaN in any view is hidden in all.
+    """
+    visible = np.isfinite(X).all(axis=(0, 2))
+    seen, frontal = view(train.points, pose)[:, visible], train.points[..., :2]
     inputs, outputs = (flatten(align_similarity(faces, faces.mean(axis=0))) for faces in (seen, frontal))
     size = inputs.shape[1]
     joint = np.cov(inputs.T, outputs.T)
     gain = np.linalg.solve(joint[:size, :size] + (sigma**2 + 1e-3) * np.eye(size), joint[:size, size:])
-    departure = flatten(align_similarity(X, seen.mean(axis=0))) - inputs.mean(axis=0)
+    departure = flatten(align_similarity(X[:, visible], seen.mean(axis=0))) - inputs.mean(axis=0)
     return (outputs.mean(axis=0) + departure @ gain).reshape(X.shape)

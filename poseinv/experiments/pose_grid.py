@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 
 from ..data import TEST_POSES, TRAIN_POSES, synthesize
 from ..landmarks import MEASURES, Faces, measure, rmse
@@ -73,6 +74,17 @@ def run_pose_grid(
         jobs.append((_score, method if isinstance(method, Contestant) else Normalised(method), *fold, get_size(size)))
     results = run_all(cached, jobs, -1, "methods and folds" if progress else None)
     return GridResults(*(named(names, tables) for tables in zip(*results)))
+
+
+def score_fitted(models: Methods, train: Faces, test: Faces, size: str | Size = "quick") -> GridResults:
+    """`run_pose_grid` on one split, for normalisers that are already fitted to `train`, and for references."""
+    if shared := set(train.label("subject")) & set(test.label("subject")):
+        raise ValueError(f"{len(shared)} subjects are in both train and test; split by subject, as `folds` does.")
+    jobs = [
+        (model if isinstance(model, Contestant) else Normalised(FrozenEstimator(model)), train, test, get_size(size))
+        for model in models.values()
+    ]
+    return GridResults(*(named(list(models), tables) for tables in zip(*run_all(_score, jobs, -1, threads=True))))
 
 
 def _score_pose(train: Faces, test: Faces, size: Size) -> pd.DataFrame:

@@ -1,14 +1,17 @@
-"""Every figure and table of the two papers, written as PNG, SVG and CSV."""
+"""Every figure and table of the two papers, by name, and all of them written as PNG, SVG and CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import experiments
 from ..data import synthesize, view
-from ..experiments import Size, tables
+from ..experiments import GridResults, Size, tables
 from ..experiments.contestants import FRONTAL
 from ..experiments.pose_grid import UNSEEN
 from ..experiments.real_views import drop_unpaired
@@ -17,14 +20,46 @@ from ..experiments.study import OUR_CGPR
 from ..export import write_csv
 from ..expression import ThinPlateSpline
 from ..files import PathLike, as_path, printable, written_whole
-from ..landmarks import Faces
+from ..landmarks import Faces, check_choice
 from . import results, shapes
 
-Exhibit = tuple[str, str, pd.DataFrame, Figure]  # file name, title, numbers, picture
+
+class Exhibit(NamedTuple):
+    """A figure or a table, with the numbers behind it."""
+
+    caption: str
+    numbers: pd.DataFrame
+    figure: Figure
 
 
-def _table(name: str, caption: str, table: pd.DataFrame, columns: list[str]) -> Exhibit:
-    return name, caption, table, results.table_picture(results.wide(table, columns))
+@dataclass
+class _Study:
+    """The faces, and the experiments that several exhibits draw on."""
+
+    faces: Faces
+    size: str | Size
+    progress: bool
+
+    @cached_property
+    def grid(self) -> GridResults:
+        return experiments.run_pose_grid(self.faces, self.size, progress=self.progress)
+
+    @cached_property
+    def one_person(self) -> pd.DataFrame:
+        return experiments.run_one_person(self.faces, self.size)
+
+    @cached_property
+    def paired(self) -> Faces:
+        """Real views need a frontal one to be scored against."""
+        return self.faces if _is_solid(self.faces) else drop_unpaired(self.faces)
+
+
+def _is_solid(faces: Faces) -> bool:
+    return faces.points.shape[-1] == 3
+
+
+def _table(caption: str, table: pd.DataFrame, columns: list[str]) -> Exhibit:
+    return Exhibit(caption, table, results.table_picture(results.wide(table, columns)))
 
 
 def _points(named: dict) -> pd.DataFrame:
@@ -33,99 +68,150 @@ def _points(named: dict) -> pd.DataFrame:
     ).reset_index()
 
 
-def _rudovic(faces: Faces, size: str | Size, progress: bool) -> Iterator[Exhibit]:
-    grid = experiments.run_pose_grid(faces, size, progress=progress)
-    by_pose = tables.rmse_by_pose(grid)
-    yield "rudovic-figure-2", "RMSE over the 247 test poses", by_pose, results.pose_maps(by_pose)
-    train, test = experiments.folds(faces, size)[0]
+def _with_pose(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(pose="pan " + table["pan"].astype(str) + ", tilt " + table["tilt"].astype(str))
+
+
+def _rudovic_figure_2(study: _Study) -> Exhibit:
+    by_pose = tables.rmse_by_pose(study.grid)
+    return Exhibit("RMSE over the 247 test poses", by_pose, results.pose_maps(by_pose))
+
+
+def _rudovic_figure_3(study: _Study) -> Exhibit:
+    train, test = experiments.folds(study.faces, study.size)[0]
     happy, pairs = test.peak("happy").points, synthesize(train)
-    methods = experiments.standard_methods(faces.scheme).items()
     answers = {
-        name: experiments.fit_pairs(method, pairs).predict(view(happy, (-45, -30)))[0] for name, method in methods
+        name: experiments.fit_pairs(method, pairs).predict(view(happy, (-45, -30)))[0]
+        for name, method in experiments.standard_methods(train.scheme).items()
     }
-    picture = shapes.predictions(answers, happy[0, :, :2], faces.scheme)
-    yield ("rudovic-figure-3", "A happy face from (-45°, -30°)", _points(answers | {"truth": happy[0, :, :2]}), picture)
-    error, accuracy = tables.rmse_by_noise(grid), tables.accuracy_by_noise(grid)
-    yield _table("rudovic-table-1", "RMSE (mm) by noise and kind of pose", error, ["sigma", "poses"])
-    yield _table("rudovic-table-2", "Recognition rate (%)", tables.recognition(grid), ["expression"])
-    ablation = tables.ablation(experiments.run_ablation(faces, size, progress))
-    yield _table("ablation", "Interpolation and coupling apart: RMSE (mm)", ablation, ["case"])
-    pose = tables.pose_accuracy(experiments.run_pose_accuracy(faces, size))
-    yield _table("pose-accuracy", "Nearest training pose found (%), and error (degrees)", pose, ["measure", "sigma"])
+    picture = shapes.predictions(answers, happy[0, :, :2], train.scheme)
+    return Exhibit("A happy face from (-45°, -30°)", _points(answers | {"truth": happy[0, :, :2]}), picture)
+
+
+def _rudovic_table_1(study: _Study) -> Exhibit:
+    return _table("RMSE (mm) by noise and kind of pose", tables.rmse_by_noise(study.grid), ["sigma", "poses"])
+
+
+def _rudovic_table_2(study: _Study) -> Exhibit:
+    return _table("Recognition rate (%)", tables.recognition(study.grid), ["expression"])
+
+
+def _rudovic_table_3(study: _Study) -> Exhibit:
+    table = tables.missing_expression(experiments.run_missing(study.paired, study.size))
+    return _table("An expression missing from a pose: RMSE (mm), accuracy (%)", table, ["measure", "expression"])
+
+
+def _ablation(study: _Study) -> Exhibit:
+    table = tables.ablation(experiments.run_ablation(study.faces, study.size, study.progress))
+    return _table("Interpolation and coupling apart: RMSE (mm)", table, ["case"])
+
+
+def _pose_accuracy(study: _Study) -> Exhibit:
+    table = tables.pose_accuracy(experiments.run_pose_accuracy(study.faces, study.size))
+    return _table("Nearest training pose found (%), and error (degrees)", table, ["measure", "sigma"])
+
+
+def _noise(study: _Study) -> Exhibit:
+    both = {"RMSE (mm)": tables.rmse_by_noise(study.grid), "accuracy (%)": tables.accuracy_by_noise(study.grid)}
     unseen = {
-        label: table[(table["source"] == tables.OURS) & (table["poses"] == UNSEEN)]
-        for label, table in (("RMSE (mm)", error), ("accuracy (%)", accuracy))
+        label: table[(table["source"] == tables.OURS) & (table["poses"] == UNSEEN)] for label, table in both.items()
     }
     numbers = pd.concat(unseen, names=["measure"]).reset_index(level=0)
-    yield ("noise", "Error and recognition at unseen poses", numbers, results.curves(unseen, "sigma", "noise σ (mm)"))
-    counts = grid.confusion[grid.confusion["sigma"].isin([0, 3])]
-    counts = counts[
-        (counts["method"] == FRONTAL)
-        | (counts["poses"] == UNSEEN) & counts["method"].isin(["no normalisation", OUR_CGPR, "continuous"])
-    ]
-    matrices = tables.confusion(
-        counts.sort_values("sigma", kind="stable").assign(noise=lambda rows: "σ = " + rows["sigma"].astype(str)),
-        ["method", "noise"],
-    )
-    yield ("confusion", "Confusion at unseen poses", matrices, results.confusions(matrices, ["method", "noise"]))
-    drift = tables.leakage(grid)
-    yield "pose-leakage", "Pose leakage: a still face turns", drift, results.leakage(drift)
+    return Exhibit("Error and recognition at unseen poses", numbers, results.curves(unseen, "sigma", "noise σ (mm)"))
 
 
-def _mccall(faces: Faces, size: str | Size) -> Iterator[Exhibit]:
-    ten = faces.select("tps10")
+def _confusion(study: _Study) -> Exhibit:
+    counts = study.grid.confusion[study.grid.confusion["sigma"].isin([0, 3])]
+    turned = (counts["poses"] == UNSEEN) & counts["method"].isin(["no normalisation", OUR_CGPR, "continuous"])
+    counts = counts[(counts["method"] == FRONTAL) | turned].sort_values("sigma", kind="stable")
+    matrices = tables.confusion(counts.assign(noise="σ = " + counts["sigma"].astype(str)), ["method", "noise"])
+    return Exhibit("Confusion at unseen poses", matrices, results.confusions(matrices, ["method", "noise"]))
+
+
+def _pose_leakage(study: _Study) -> Exhibit:
+    drift = tables.leakage(study.grid)
+    return Exhibit("Pose leakage: a still face turns", drift, results.leakage(drift))
+
+
+def _mccall_figure_2(study: _Study) -> Exhibit:
+    ten = study.faces.select("tps10")
     peaks = {name: ten.peak(name).points[0, :, :2] for name in ("neutral", *FIVE_EXPRESSIONS)}
-    yield (
-        "mccall-figure-2",
-        "Warp grids",
-        _points(peaks),
-        shapes.warp_grids(ThinPlateSpline(peaks["neutral"]), peaks, columns=3),
-    )
-    counts = experiments.run_one_person(faces, size)
-    table = tables.one_person(counts)
-    table["pose"] = "pan " + table["pan"].astype(str) + ", tilt " + table["tilt"].astype(str)
+    return Exhibit("Warp grids", _points(peaks), shapes.warp_grids(ThinPlateSpline(peaks["neutral"]), peaks, columns=3))
+
+
+def _mccall_tables_1_to_4(study: _Study) -> Exhibit:
+    table = _with_pose(tables.one_person(study.one_person))
     picture = results.table_picture(results.wide(table, ["expression"], ("source", "method", "pose")))
-    yield "mccall-tables-1-to-4", "One person: frames right (%)", table, picture
-    counts["pose"] = "pan " + counts["pan"].astype(str) + ", tilt " + counts["tilt"].astype(str)
-    matrices = tables.confusion(counts.sort_values(["tilt", "pan"], key=abs, kind="stable"), ["pose", "method"])
-    yield (
-        "mccall-tables-1-to-4-confusion",
-        "One person",
-        matrices,
-        results.confusions(matrices, ["method", "pose"], 6),
-    )
-    by_pose = experiments.summarise(experiments.run_spline_by_pose(faces, size), ["method", "pan", "tilt"], "accuracy")
-    yield (
-        "spline-by-pose",
-        "New people, trained on frontal views",
-        by_pose,
-        results.pose_maps(by_pose, "accuracy (%)"),
-    )
+    return Exhibit("One person: frames right (%)", table, picture)
 
 
-def exhibits(faces: Faces, size: str | Size, progress: bool = False) -> Iterator[Exhibit]:
+def _mccall_confusion(study: _Study) -> Exhibit:
+    counts = _with_pose(study.one_person).sort_values(["tilt", "pan"], key=abs, kind="stable")
+    matrices = tables.confusion(counts, ["pose", "method"])
+    return Exhibit("One person", matrices, results.confusions(matrices, ["method", "pose"], 6))
+
+
+def _mccall_table_5(study: _Study) -> Exhibit:
+    table = tables.new_people(experiments.run_new_people(study.faces, study.size))
+    return Exhibit("New people", table, results.confusions(table, ["source", "method", "view"]))
+
+
+def _spline_by_pose(study: _Study) -> Exhibit:
+    rows = experiments.run_spline_by_pose(study.faces, study.size)
+    by_pose = experiments.summarise(rows, ["method", "pan", "tilt"], "accuracy")
+    return Exhibit("New people, trained on frontal views", by_pose, results.pose_maps(by_pose, "accuracy (%)"))
+
+
+def _real_views(study: _Study) -> Exhibit:
+    table = tables.real_views(experiments.run_real_views(study.paired))
+    return _table("RMSE (mm) and accuracy (%) on real views", table, ["measure", "view"])
+
+
+def _makers(faces: Faces) -> dict[str, Callable[[_Study], Exhibit]]:
     """Whatever `faces` allow: everything for 3D faces; for 2D ones, what their labels support."""
-    solid, posed = faces.points.shape[-1] == 3, bool({"pan", "view"} & set(faces.labels))
-    if not (solid or posed or "intensity" in faces.labels):
-        raise ValueError("The data has no 3D points, poses or sequences; see 'Data sets' in docs/formats.md.")
-    if solid:
-        yield from _rudovic(faces, size, progress)
-        yield from _mccall(faces, size)
-    elif posed:
-        faces = drop_unpaired(faces)
-        table = tables.real_views(experiments.run_real_views(faces))
-        yield _table("real-views", "RMSE (mm) and accuracy (%) on real views", table, ["measure", "view"])
-    if solid or "recording" in faces.labels:
-        table = tables.missing_expression(experiments.run_missing(faces, size))
-        yield _table(
-            "rudovic-table-3",
-            "An expression missing from a pose: RMSE (mm), accuracy (%)",
-            table,
-            ["measure", "expression"],
-        )
+    makers: dict[str, Callable[[_Study], Exhibit]] = {}
+    if _is_solid(faces):
+        makers = {
+            "rudovic-figure-2": _rudovic_figure_2,
+            "rudovic-figure-3": _rudovic_figure_3,
+            "rudovic-table-1": _rudovic_table_1,
+            "rudovic-table-2": _rudovic_table_2,
+            "ablation": _ablation,
+            "pose-accuracy": _pose_accuracy,
+            "noise": _noise,
+            "confusion": _confusion,
+            "pose-leakage": _pose_leakage,
+            "mccall-figure-2": _mccall_figure_2,
+            "mccall-tables-1-to-4": _mccall_tables_1_to_4,
+            "mccall-tables-1-to-4-confusion": _mccall_confusion,
+            "spline-by-pose": _spline_by_pose,
+        }
+    elif {"pan", "view"} & set(faces.labels):
+        makers["real-views"] = _real_views
+    if _is_solid(faces) or "recording" in faces.labels:
+        makers["rudovic-table-3"] = _rudovic_table_3
     if "intensity" in faces.labels:
-        table = tables.new_people(experiments.run_new_people(faces, size))
-        yield "mccall-table-5", "New people", table, results.confusions(table, ["source", "method", "view"])
+        makers["mccall-table-5"] = _mccall_table_5
+    if not makers:
+        raise ValueError("The data has no 3D points, poses or sequences; see 'Data sets' in docs/formats.md.")
+    return makers
+
+
+def exhibit_names(faces: Faces) -> list[str]:
+    """The exhibits that can be made from `faces`."""
+    return sorted(_makers(faces))
+
+
+def exhibit(name: str, faces: Faces, size: str | Size = "quick", progress: bool = False) -> Exhibit:
+    """One figure or table, by its name among `exhibit_names`. Only the experiment that it needs is run."""
+    check_choice("exhibit", name, tuple(exhibit_names(faces)))
+    return _makers(faces)[name](_Study(faces, size, progress))
+
+
+def exhibits(faces: Faces, size: str | Size, progress: bool = False) -> Iterator[tuple[str, Exhibit]]:
+    """Every exhibit that `faces` allow, with its name."""
+    study = _Study(faces, size, progress)
+    return ((name, make(study)) for name, make in _makers(faces).items())
 
 
 def write_figures(
@@ -133,7 +219,7 @@ def write_figures(
 ) -> list[str]:
     """Write each exhibit, and return their names. Finished folds are cached, so an interrupted run goes on."""
     origin, names = "synthetic faces" if data is None else printable(as_path(data).resolve().name), []
-    for name, caption, table, figure in exhibits(experiments.load_faces(data), size, progress):
+    for name, (caption, table, figure) in exhibits(experiments.load_faces(data), size, progress):
         figure.suptitle(f"{caption}\n(ours: on {origin})", fontsize=10, parse_math=False)
         table = table.assign(
             source=table.get("source", pd.Series(tables.OURS, table.index)).replace(

@@ -1,6 +1,6 @@
 """Tidy result tables in, figures out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -9,15 +9,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..landmarks import EXPRESSIONS, MEASURES
-from .style import BLUE, PALETTE, PrintableFigure, legend, line_style, panels, title
+from .style import BLACK, BLUE, PALETTE, PrintableFigure, legend, line_style, panels, title
 
 
-def pose_maps(table: pd.DataFrame, label: str = "RMSE (mm)") -> Figure:
-    """Figure 2 of Rudovic et al.: `mean` over pan and tilt, for each method, on one colour scale."""
+def pose_maps(table: pd.DataFrame, label: str = "RMSE (mm)", highest: float | None = None) -> Figure:
+    """Figure 2 of Rudovic et al.: `mean` over pan and tilt, for each method, on one colour scale up to `highest`."""
     groups = table.groupby("method", sort=False)
     figure, axes = panels(len(groups), 3, (3.1, 2.2), sharex=True, sharey=True)
     # One method can be ten times as bad as the rest, and would leave them all one colour.
-    low, high = table["mean"].min(), np.quantile(groups["mean"].max(), 0.75, method="higher")
+    low, high = table["mean"].min(), highest or np.quantile(groups["mean"].max(), 0.75, method="higher")
     for axis, (method, rows) in zip(axes, groups):
         grid = rows.pivot(index="tilt", columns="pan", values="mean")
         mesh = axis.pcolormesh(grid.columns, grid.index, grid, vmin=low, vmax=high, rasterized=True)
@@ -94,6 +94,18 @@ def confusions(table: pd.DataFrame, by: list[str], columns: int = 4) -> Figure:
     return figure
 
 
+def confusion_counts(matrices: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figure:
+    """`confusions`, for named matrices of counts whose rows are the true `classes`."""
+    cells = pd.MultiIndex.from_product([classes, classes], names=["expression", "predicted"])
+    shares = {
+        f"{name}\n{np.trace(counts) / counts.sum():.0%} right": pd.DataFrame(
+            {"mean": (100 * counts / counts.sum(axis=1, keepdims=True)).ravel()}, cells
+        )
+        for name, counts in matrices.items()
+    }
+    return confusions(pd.concat(shares, names=["title"]).reset_index(), ["title"])
+
+
 def wide(table: pd.DataFrame, columns: list[str], rows: tuple[str, ...] = ("source", "method")) -> pd.DataFrame:
     """A tidy table laid out for reading, as "mean ± half the 95% interval"."""
 
@@ -134,7 +146,7 @@ def timeline(labels: Mapping[str, np.ndarray]) -> Figure:
     """A strip for each named sequence of labels."""
     classes = list(dict.fromkeys([*EXPRESSIONS, *np.concatenate(list(labels.values())).tolist()]))
     figure, (axis,) = panels(1, size=(9.5, 0.4 * len(labels) + 0.7))
-    for name, shade in zip(classes, cycle(PALETTE)):
+    for name, shade in zip(classes, cycle([*PALETTE, BLACK])):
         frames = [np.flatnonzero(sequence == name) for sequence in labels.values()]
         if any(map(len, frames)):
             rows = np.repeat(range(len(labels)), list(map(len, frames)))

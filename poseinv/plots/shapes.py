@@ -58,6 +58,18 @@ def faces(shapes: Mapping[Any, np.ndarray], scheme: SchemeLike = "face39", colum
     return figure
 
 
+def moves(start: np.ndarray, ends: Mapping[Any, np.ndarray], scheme: SchemeLike = "face39", columns: int = 4) -> Figure:
+    """For each named face (L, 2), an arrow to each of its points from that point of `start`."""
+    figure, axes = _face_panels(list(ends), columns)
+    for axis, end in zip(axes, ends.values()):
+        axis.plot(*outline(start, scheme), ".-", color="0.7", markersize=3, linewidth=1)
+        axis.quiver(
+            *start.T, *(end - start).T, color=BLUE, angles="xy", scale_units="xy", scale=1, width=0.007, zorder=3
+        )
+        axis.update_datalim(end)
+    return figure
+
+
 def predictions(
     answers: Mapping[str, np.ndarray],
     truth: np.ndarray,
@@ -109,12 +121,17 @@ def pictures(images: Mapping[Any, np.ndarray], points: Sequence[np.ndarray] = ()
     return figure
 
 
+def first_three(model: PoseManifold, X: np.ndarray) -> np.ndarray:
+    """Coordinates (n, 3) on the manifold, with 0 for a dimension that it lacks."""
+    return np.pad(model.transform(X), [(0, 0), (0, 2)])[:, :3]
+
+
 def manifold(model: PoseManifold, X: np.ndarray, pose: np.ndarray) -> Figure:
     """Faces on the manifold: dimensions 1 and 2 coloured by pan, and 1 and 3 coloured by tilt."""
     figure, axes = panels(2, size=(4.6, 3.2))
     some = np.random.default_rng(0).permutation(len(X))[:3000]
     for axis, angle, name, other in zip(axes, pose[some].T, ("pan", "tilt"), (1, 2)):
-        dots = axis.scatter(*model.transform(X[some])[:, [0, other]].T, c=angle, s=3, rasterized=True)
+        dots = axis.scatter(*first_three(model, X[some])[:, [0, other]].T, c=angle, s=3, rasterized=True)
         axis.set(xlabel="LDA 1 (standard deviations)", ylabel=f"LDA {other + 1} (standard deviations)")
         figure.colorbar(dots, label=f"{name} (degrees)")
     return figure

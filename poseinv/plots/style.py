@@ -1,11 +1,15 @@
 """One colour and marker for each method, and the frame that every figure shares."""
 
+from collections.abc import Collection
+from itertools import cycle
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+
+from ..landmarks import EXPRESSIONS
 
 # Okabe and Ito's palette, which survives colour blindness and grey print.
 BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY, BLACK = (
@@ -29,6 +33,7 @@ _METHODS = {
     "normalised, all points": (RED, "o", "-"),
     "normalised, ten points": (PINK, "^", "--"),
 }
+OWN_COLOURS = {name: shade for name, (shade, _, _) in _METHODS.items()} | dict(zip(EXPRESSIONS, PALETTE))
 
 
 class PrintableFigure(Figure):
@@ -43,6 +48,21 @@ def line_style(method: str) -> dict[str, Any]:
     """Keyword arguments for `Axes.plot`. A method of your own is black."""
     colour, marker, line = _METHODS.get(method, (BLACK, "X", "-."))
     return {"color": colour, "marker": marker, "linestyle": line, "markersize": 4, "linewidth": 1.3}
+
+
+def line_styles(names: Collection[str]) -> list[dict[str, Any]]:
+    """`line_style` for lines that share a panel. Methods and expressions keep their colours; others take those left."""
+    taken = {OWN_COLOURS.get(name) for name in names}
+    free = cycle([shade for shade in (BLUE, ORANGE, GREEN, PINK, SKY) if shade not in taken] + [BLACK])
+    styles = []
+    for name, marker in zip(names, cycle("os^Dv<>")):
+        plain = (
+            {}
+            if name in _METHODS
+            else {"color": OWN_COLOURS.get(name) or next(free), "marker": marker, "linestyle": "-"}
+        )
+        styles.append(line_style(name) | plain)
+    return styles
 
 
 def colour(method: str) -> str:
