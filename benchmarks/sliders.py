@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.lab import NOTEBOOKS, open_lab
+from tests.lab import open_lab
+from tests.notebooks import NOTEBOOKS
 
 # From a key press on the slider to the first frame after plotly has redrawn.
 _WATCH = """explorer => {
@@ -21,7 +22,7 @@ _WATCH = """explorer => {
 
 def slider_times(pictures: Path | None = None) -> Iterator[tuple[str, float]]:
     """Each explorer's name and median seconds."""
-    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+    for path in NOTEBOOKS:
         if "import widgets" not in (text := path.read_text()) and ", widgets" not in text:
             continue
         with open_lab() as lab:

@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
+from .notebooks import NOTEBOOKS
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 _FLAGS = [
     "--disable-quic",
@@ -71,7 +72,7 @@ def open_lab():
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], secrets.token_hex()
     with TemporaryDirectory() as home:
-        course = shutil.copytree(NOTEBOOKS, Path(home, "course"))
+        course = shutil.copytree(NOTEBOOKS[0].parent, Path(home, "course"))
         settings = Path(home, "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings")
         settings.parent.mkdir(parents=True)
         settings.write_text('{"windowingMode": "none"}')  # so that cells below the fold exist

@@ -16,9 +16,9 @@ from PIL import Image
 import poseinv
 
 from .conftest import PORTRAIT, wide_table
+from .notebooks import NOTEBOOKS
 
 ROOT = Path(__file__).parents[1]
-NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = [
     {"files", "parallel", "gaussians", "landmarks", "estimators", "export"},
@@ -28,7 +28,7 @@ LAYERS = [
     {"video", "migrations"},
     {"experiments", "storage"},
     {"plots"},
-    {"widgets", "analysis"},
+    {"widgets", "course", "analysis"},
     {"cli"},
     {"__main__", "__init__"},
 ]
@@ -79,7 +79,7 @@ def test_the_exported_course_links_up(tmp_path):
     subprocess.run([sys.executable, ROOT / "data_prep/export_course.py", ROOT / "notebooks", tmp_path], check=True)
     pages = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
     linked = {link for page in pages.values() for link in re.findall(r'href="([\w-]+\.\w+)"', page)}
-    assert linked == set(pages) - {"index.html"} and len(linked) == len(NOTEBOOKS) == 13
+    assert linked == set(pages) - {"index.html"} and len(linked) == len(NOTEBOOKS) == 14
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)

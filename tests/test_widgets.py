@@ -28,6 +28,8 @@ NAMES = [
     "ho_kashyap",
     "decoders",
     "player",
+    "regression",
+    "shape_modes",
 ]
 
 
@@ -55,6 +57,12 @@ def explorers(pairs, known, new):
             {"cloud": (cloud, cloud[:, 0] > 1), "XOR": (corners, corners.prod(axis=1) > 0)}
         ),
         "decoders": widgets.decoders(classifier, clip),
+        "regression": widgets.regression(
+            (cloud[:, :1], cloud[:, 1:]),
+            cloud[:9, :1],
+            lambda length, noise: (length * cloud[:9, :1], np.full(9, noise), 0),
+        ),
+        "shape_modes": widgets.shape_modes(models["2D-PDM"].mean_.ravel(), np.eye(78), np.ones(78)),
         "player": widgets.player(frames, list(stream.run(frames)), stream.spline),
     }
 

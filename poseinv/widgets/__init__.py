@@ -2,5 +2,6 @@
 
 from .explorer import Explorer
 from .heads import head, tour
+from .lessons import regression, shape_modes
 from .pose import confusion, couplings, manifold, missing, normalisers
 from .splines import decoders, ho_kashyap, player, warp_grid

@@ -15,7 +15,7 @@ from ..experiments.missing import COMPLETE, FOUR_EXPRESSIONS, GAPS, four_views, 
 from ..experiments.study import OUR_CGPR, OUR_GPR, PAPER_CGPR, standard_methods
 from ..landmarks import Faces, align_similarity, rmse
 from ..normalize import CGPRNormalizer, ContinuousNormalizer, PoseManifold, normalise
-from ..plots.shapes import coupling_lines, ellipses, outline
+from ..plots.shapes import coupling_lines, ellipses, first_three, outline
 from ..plots.style import BLUE, GREY, RED, SKY, colour
 from ..recognition import ExpressionRecognizer
 from .explorer import (
@@ -45,7 +45,7 @@ def posed(faces: Faces, expression: str, intensity: float) -> np.ndarray:
 def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
     """Where a new face falls among the training `pairs`, and the pose posterior that follows."""
     shown = [0, 2]  # pan and tilt; the second dimension follows their product
-    cloud = model.transform(pairs.X)[:, shown]
+    cloud = first_three(model, pairs.X)[:, shown]
     centres = np.array([cloud[(pairs.pose == pose).all(axis=1)].mean(axis=0) for pose in model.poses_])
     x, y = ({"title": f"LDA {n + 1}", "range": [1.2 * axis.min(), 1.2 * axis.max()]} for n, axis in zip(shown, cloud.T))
     posterior = dots("probability of a pose", BLUE, **xy(model.poses_.T))
@@ -63,7 +63,7 @@ def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
         return Scene(
             f"Most probable: pan {best[0]:g}°, tilt {best[1]:g}° ({chances.max():.0%}).",
             {
-                "this face": xy(model.transform(seen).T[shown]),
+                "this face": xy(first_three(model, seen).T[shown]),
                 "true pose": xy(np.array([[pan], [tilt]])),
                 posterior.name: {"marker.size": 3 + 32 * np.sqrt(chances)},
             },

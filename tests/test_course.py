@@ -1,0 +1,203 @@
+"""What the notebooks promise a student. Their claims and folded answers are run by nbval; see the root conftest."""
+
+import ast
+import os
+import re
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
+
+import poseinv
+from poseinv.course import check, claim, exercise
+from poseinv.course.checks import STRICT
+from poseinv.course.tasks import TASKS
+
+from .conftest import wide_table
+from .notebooks import NOTEBOOKS, folded_code
+
+COURSE = {path.name[:2]: nbformat.read(path, as_version=4) for path in NOTEBOOKS}
+EXERCISES = {
+    name: number
+    for number, notebook in COURSE.items()
+    for cell in notebook.cells
+    for name in re.findall(r"^exercise\.check\((\w+)\)", cell.source, re.MULTILINE)
+}
+
+# For each exercise, slips that a student might make: a piece of the solution, and what they write in its place.
+SLIPS = {
+    "rotation_with_roll": [
+        ("rolling @ rotation(pan, tilt)", "rotation(pan, tilt) @ rolling"),
+        ("-s, 0], [s,", "s, 0], [-s,"),
+    ],
+    "perspective": [("camera_z - points", "camera_z + points"), (" * camera_z", "")],
+    "expected_pose": [("chances @ poses", "poses[chances.argmax(axis=1)]"), ("@ poses", "@ poses / len(poses)")],
+    "separation": [("between @ w / (w @ within", "within @ w / (w @ between"), ("(w @ within @ w)", "(w @ w)")],
+    "linear_map": [(" * np.eye(len(X))", ""), ("+ noise_variance", "+ noise_variance**2")],
+    "register_affine": [("padded[anchors], reference[anchors]", "padded, reference"), ("np.ones", "np.zeros")],
+    "fuse_many": [("1 / variances", "variances"), (" / np.sum(precisions, axis=0)", " / len(means)")],
+    "constant_share": [("mean(axis=0)", "mean(axis=1)"), ("mean(axis=0)", "mean()")],
+    "modes_needed": [(" + 1", ""), ("**2", "")],
+    "shrunk_weights": [("sigma**2", "sigma"), ("(row - mean)", "row")],
+    "precision": [("axis=0", "axis=1")],
+    "energy_matrix": [("inv(system(pins))[:-3, :-3]", "inv(system(pins)[:-3, :-3])")],
+    "smooth_weights": [("[0, 0, 0]", "[slack] * 3"), ("+ springs", "- springs")],
+    "greedy": [("transition[states[-1]]", "transition[:, states[-1]]"), ("evidence * ", "evidence + ")],
+    "path_score": [("path[:-1], path[1:]", "path[1:], path[:-1]")],
+    "peak_between": [("(after - before)", "(before - after)"), ("(2 * (2", "(1 * (2")],
+    "trackability": [("G)[0]", "G)[-1]"), ("G.T @ G", "np.cov(G.T)")],
+    "largest_pan": [("np.degrees", "float"), ("np.sqrt", "float")],
+    "without_pattern": [(" / (pattern @ pattern)", "")],
+    "coverage": [("np.linalg.solve(covariances, misses[..., None])", "(covariances @ misses[..., None])")],
+    "mean_pose": [(" - log_likelihood.max()", ""), (" / weights.sum()", "")],
+    "share_of_label": [('table[table["status"] == "ok"]', "table"), ("== label", '== "happy"')],
+    "paired_t": [("ddof=1", "ddof=0"), ("differences.std(ddof=1)", "mine.std(ddof=1)")],
+}
+
+# Another sensible value for every parameter at the top of each notebook.
+TINKERING = {
+    "00": {"EXPRESSION": "neutral", "POSES": [(10, 5), (-30, 0), (0, 20)]},
+    "01": {"PANS": [-60, 10], "EXPRESSION": "surprise", "SIGMA": 0, "DATA": "people.npz"},
+    "02": {"N_DIRECTIONS": 1, "ALLOWANCE": 0, "DATA": "people.npz"},
+    "03": {"LENGTH": 0.2, "NOISE": 1, "POSE": (-22, 0), "P_MIN": 0.9, "DATA": "people.npz"},
+    "04": {"MISSING": "neutral", "PAN": -15, "C_MIN": 0.1, "DATA": "people.npz"},
+    "05": {"N_MODES": 3, "POSE": (0, 0), "EXPRESSION": "neutral", "DATA": "people.npz"},
+    "06": {"C": 1, "POSE": (0, 0), "DATA": "people.npz"},
+    "07": {"EXPRESSION": "sad", "LINEAR": [[2, 0], [0, 2]], "SHIFT": [0, 0], "DATA": "people.npz"},
+    "08": {"RATE": 0.1, "SIGMA": 0.3, "PERSON": 57},
+    "09": {"POINT": 3, "REACH": 14, "PAN": 45, "PERSON": 25},
+    "10": {"POSE": (0, -10), "DATA": "people.npz"},
+    "11": {"POSE": (0, 0), "SIGMA": 0, "HIDDEN": "outer_lips", "DATA": "people.npz"},
+    "12": {"PATH": "faces.csv"},
+    "13": {
+        "DEGREES": [1],
+        "ALLOWANCES": [0.5, 3],
+        "EXPECTED_NOISE": 3,
+        "RIVALS": ["3D-PDM"],
+        "EXHIBIT": "mccall-table-5",
+        "FOLDER": "my/figures",
+        "DATA": "people.npz",
+    },
+}
+ONE_AT_A_TIME = [(number, {name: value}) for number, values in TINKERING.items() for name, value in values.items()]
+
+
+def definitions(code):
+    """Only the imports and the functions, which run at once and have no data to lean on."""
+    statements = ast.parse(re.sub(r"^%.*", "", code, flags=re.MULTILINE)).body
+    return [ast.unparse(each) for each in statements if isinstance(each, ast.Import | ast.ImportFrom | ast.FunctionDef)]
+
+
+def stub_and_solution(name):
+    """The notebook's own functions, with the stub among them, and the source of the folded solution."""
+    cells, namespace = COURSE[EXERCISES[name]].cells, {}
+    exec("\n".join(line for cell in cells if cell.cell_type == "code" for line in definitions(cell.source)), namespace)
+    (solution,) = (code for cell in cells for code in folded_code(cell) if f"def {name}(" in code)
+    return namespace, "\n".join(definitions(solution)).replace("'", '"').replace(" ** 2", "**2")
+
+
+def test_every_exercise_has_a_task_and_slips():
+    assert set(EXERCISES) == set(TASKS) == set(SLIPS)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_checker_waits_for_the_stub_accepts_the_solution_and_rejects_slips(name):
+    namespace, solution = stub_and_solution(name)
+    assert exercise.verdict(namespace[name]).startswith("Not yet")
+    exec(solution, namespace)
+    assert exercise.verdict(namespace[name]).startswith("✓ Right")
+    for right, wrong in SLIPS[name]:
+        assert right in solution
+        exec(solution.replace(right, wrong), namespace)
+        assert exercise.verdict(namespace[name]).startswith("✗ Not quite"), wrong
+
+
+def answering(work):
+    def rotation_with_roll(pan, tilt, roll):
+        return work(poseinv.landmarks.rotation((pan, tilt, roll)))
+
+    return rotation_with_roll
+
+
+@pytest.mark.parametrize(
+    "function, said",
+    [
+        (answering(lambda right: right.tolist()), "Right"),
+        (answering(lambda right: ...), "Not yet"),
+        (answering(lambda right: right.T), "transpose"),
+        (answering(lambda right: -2 * right), "-2 times"),
+        (answering(lambda right: right[:2]), "shape (2, 3), and should have (3, 3)"),
+        (answering(lambda right: right / 0), "NaN or infinity"),
+        (answering(lambda right: right + np.diag([0, 1, 0])), "at index [1, 1]"),
+        (answering(lambda right: right + 0j), "real numbers"),
+        (answering(lambda right: "a matrix"), "real numbers"),
+        (answering(lambda right: [right, right[0]]), "real numbers"),
+        (answering(lambda right: {"R": right}), "real numbers"),
+        (answering(lambda right: right[5]), "IndexError"),
+        (answering(lambda right: exit()), "SystemExit"),
+        (lambda pan, tilt, roll: 0, "Keep the stub's name"),
+        (np.eye(3), "without ()"),
+    ],
+)
+def test_a_checker_says_what_differs_and_never_raises(function, said, capsys, monkeypatch):
+    monkeypatch.setenv(STRICT, "1")
+    exercise.check(function)
+    assert said in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "failing",
+    [
+        lambda: claim(False, "It holds."),
+        lambda: check([1, 2], [1, 2.1], "Mine", 0.05),
+        lambda: check([1, np.nan], [1, 2], "Mine", 1),
+        lambda: check([[1, 1]], [1, 1], "Mine"),
+    ],
+)
+def test_a_check_that_fails_tells_a_student_and_stops_a_test_run(failing, capsys, monkeypatch):
+    monkeypatch.delenv(STRICT, raising=False)
+    failing()
+    assert capsys.readouterr().out.startswith("✗")
+    monkeypatch.setenv(STRICT, "1")
+    with pytest.raises(AssertionError):
+        failing()
+
+
+def test_nbval_fails_on_a_false_claim_in_a_cell_or_in_a_folded_answer(pytester, monkeypatch):
+    root = NOTEBOOKS[0].parents[1]
+    monkeypatch.setenv("PYTHONPATH", str(root))
+    pytester.makeconftest((root / "conftest.py").read_text())
+    answer = nbformat.v4.new_markdown_cell("<details>\n\n```python\nclaim(False, 'No.')\n```\n</details>")
+    cells = [new_code_cell("from poseinv.course import claim"), new_code_cell("claim(False, 'No.')"), answer]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=COURSE["00"].metadata), pytester.path / "a.ipynb")
+    pytester.runpytest_subprocess("--nbval-lax").assert_outcomes(passed=1, failed=2)
+
+
+@pytest.mark.parametrize("number", COURSE)
+def test_no_cell_holds_a_bare_assert(number):
+    assert not [cell for cell in COURSE[number].cells if re.search(r"^\s*assert ", cell.source, re.MULTILINE)]
+
+
+@pytest.mark.parametrize(
+    "number, values", ONE_AT_A_TIME if os.environ.get("POSEINV_TINKER_SINGLY") else list(TINKERING.items())
+)
+def test_changing_the_parameters_gives_no_traceback(number, values, cohort, tmp_path, monkeypatch):
+    monkeypatch.delenv(STRICT, raising=False)
+    people = cohort.query("10 <= subject < 18")
+    np.savez(tmp_path / "people.npz", points=people.points, **{k: v.tolist() for k, v in people.labels.items()})
+    wide_table(people.pixels[:20]).to_csv(tmp_path / "faces.csv", index=False)
+
+    sources = []
+    for cell in COURSE[number].cells:
+        sources += [cell.source] if cell.cell_type == "code" else folded_code(cell)
+        if "parameters" in cell.metadata.get("tags", []):
+            assert set(re.findall(r"^(\w+) =", cell.source, re.MULTILINE)) == set(TINKERING[number])
+            sources.append("\n".join(f"{name} = {value!r}" for name, value in values.items()))
+    changed = nbformat.v4.new_notebook(cells=list(map(new_code_cell, sources)), metadata=COURSE[number].metadata)
+    NotebookClient(changed, store_widget_state=False, resources={"metadata": {"path": tmp_path}}).execute()
+
+    outputs = [output for cell in changed.cells for output in cell.outputs]
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
