@@ -79,7 +79,8 @@ class FrontalSVM(ClassifierMixin, FaceEstimator):
         for i, j in zip(*np.triu_indices(len(counts), 1)):
             pair = (codes == i) | (codes == j)
             if counts[i] and counts[j]:
-                svm = LinearSVC(C=self.C, dual=False, intercept_scaling=100)
+                # The solver stops at a share of its first gradient, which grows with C.
+                svm = LinearSVC(C=self.C, dual=False, intercept_scaling=100, tol=1e-4 * min(0.003 / self.C, 1))
                 svm.fit(rows[pair, :-1], codes[pair] == i, weight[pair])
                 planes[i, j] = np.append(svm.coef_, svm.intercept_)
             else:  # a fold can lack a rare class
