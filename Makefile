@@ -13,7 +13,7 @@ lab: .venv/ready
 	$(BIN)/jupyter lab --config=notebooks/jupyter_config.json $(AS_ROOT) \
 		--LabApp.default_url=/lab/tree/notebooks/00-tour.ipynb
 
-test: .venv/ready-test
+test: .venv/ready-test .venv/ready-site
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,8 +31,8 @@ bench: .venv/ready-test .venv/ready-bench
 accuracy: .venv/ready
 	$(BIN)/python -m benchmarks.accuracy $(if $(DATA),"$(DATA)")
 
-html: .venv/ready
-	$(BIN)/python data_prep/export_course.py notebooks site
+html: .venv/ready-site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/doctrees . site
 
 notebooks: .venv/ready
 	$(BIN)/python data_prep/refresh_notebooks.py notebooks/*.ipynb

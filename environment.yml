@@ -19,7 +19,6 @@ dependencies:
   - pandas>=2.2
   - pillow>=11.3
   - platformdirs>=4
-  - plotly>=6
   - pyarrow>=16
   - scikit-learn>=1.6
   - scipy>=1.13

@@ -108,11 +108,18 @@ def sliders() -> None:
         print("Sliders were not timed: Chromium is not on the PATH.")
         return
     for name, seconds in slider_times():
-        report(f"slider to paint, {name}", seconds, "median")
+        report(name, seconds, f"{1 / seconds:.0f} a second")
+
+
+def course() -> None:
+    from .course import notebook_times
+
+    for name, first_picture, whole in notebook_times():
+        report(f"notebook {name}, cold", whole, f"first picture after {first_picture:.1f} s")
 
 
 if __name__ == "__main__":
-    others = {"commands": commands, "sliders": sliders, "figures": figures}
+    others = {"commands": commands, "sliders": sliders, "course": course, "figures": figures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join([*LIBRARY, *others])} (default: all)")
     parser.add_argument("--data", help="the evaluation data, for Vonikakis and Winkler's weights")

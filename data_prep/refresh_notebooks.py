@@ -1,8 +1,9 @@
-"""Run notebooks and save them with their static figures, but with nothing that needs a live kernel.
+"""Run notebooks and save them with their figures and stills, but with nothing that needs a live kernel.
 
 python data_prep/refresh_notebooks.py notebooks/*.ipynb
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -10,11 +11,13 @@ import nbformat
 from nbclient import NotebookClient
 
 from poseinv.files import written_whole
+from poseinv.widgets.explorer import WITH_FRAMES
 
 _LIVE = "application/vnd.jupyter.widget-view+json"
 
 
 def refresh(path: Path) -> None:
+    os.environ[WITH_FRAMES] = "1"  # the kernel inherits it
     notebook = nbformat.read(path, as_version=4)
     resources = {"metadata": {"path": path.parent}}
     NotebookClient(notebook, store_widget_state=False, record_timing=False, resources=resources).execute()
@@ -24,14 +27,7 @@ def refresh(path: Path) -> None:
             continue
         if warnings := [output.text for output in cell.outputs if output.get("name") == "stderr"]:
             raise RuntimeError(f"{path} warns, and warnings name local paths: {warnings}")
-        bars = [
-            output
-            for output in cell.outputs
-            if _LIVE in output.get("data", {}) and output.output_type == "display_data"
-        ]
-        cell.outputs = [output for output in cell.outputs if output not in bars]
-        for output in cell.outputs:
-            output.get("data", {}).pop(_LIVE, None)
+        cell.outputs = [output for output in cell.outputs if _LIVE not in output.get("data", {})]
     with written_whole(path) as draft:
         nbformat.write(notebook, draft)
 

@@ -61,10 +61,12 @@ class ExpressionRecognizer(ClassifierMixin, FaceEstimator):
     ) -> Self:
         """Learn from views `X` (n, L, 2) with labels `y`.
 
-        frontal, pose : each view's true frontal face and its pose. The normaliser learns from them, and the
-            classifier from those faces. With a frozen normaliser and no `frontal`, it learns from that one's answers.
-        groups : each row's subject, so that probabilities are calibrated on held-out people.
-        neutral : for each row, a view of its person at rest. By default, their rows that are labelled neutral.
+        `frontal` and `pose` are each view's true frontal face and its pose. The normaliser learns from them, and the
+        classifier from those faces. With a frozen normaliser and no `frontal`, it learns from that one's answers.
+
+        `groups` is each row's subject, so that probabilities are calibrated on held-out people.
+
+        `neutral` is, for each row, a view of its person at rest. By default, their rows that are labelled neutral.
         """
         views, labels = np.asarray(X, dtype=np.float64), np.asarray(y)
         check_rows(len(views), y=labels, **({} if groups is None else {"groups": groups}))

@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, in headless Chromium. The browser test and the slider benchmark share it."""
+"""A real JupyterLab on loopback, in headless Chromium. The browser tests and the slider benchmark share it."""
 
 import os
 import secrets
@@ -8,48 +8,69 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from .notebooks import NOTEBOOKS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+needs_chromium = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
 _FLAGS = [
     "--disable-quic",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--enable-unsafe-swiftshader",  # WebGL without a GPU
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_PANEL = "window.jupyterapp?.shell.currentWidget"
 
 
 class Lab:
-    def __init__(self, page, url, token):
-        self.page, self._url, self._token, self.outside_requests = page, url, token, []
-        page.route(lambda address: not address.startswith(url), self._refuse)
+    """`problems` collects the page's uncaught errors, and its requests to anywhere else."""
 
-    def _refuse(self, route):
-        self.outside_requests.append(route.request.url)
-        route.abort()
+    def __init__(self, page, url, token, folder):
+        self.page, self.folder, self._url, self._token, self.problems = page, folder, url, token, []
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.on("request", self._note_if_outside)
+        page.set_default_timeout(60_000)
+
+    def _note_if_outside(self, request):
+        if not request.url.startswith((self._url, "data:", "blob:")):
+            self.problems.append(request.url)
 
     def command(self, name, **arguments):
         self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, arguments])
 
+    def open(self, notebook):
+        self.page.goto(f"{self._url}/lab/workspaces/{notebook[:2]}/tree/{notebook}?token={self._token}")
+        self.page.wait_for_function(f"{_PANEL}?.sessionContext?.session?.kernel?.status == 'idle'")
+
     def run(self, notebook):
         """Open a notebook, run every cell, and return its explorers."""
-        self.page.goto(f"{self._url}/lab/workspaces/{notebook[:2]}/tree/{notebook}?token={self._token}")
-        self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'", timeout=90_000
-        )
-        self.page.set_default_timeout(180_000)
+        self.open(notebook)
         self.command("notebook:run-all-cells")
-        explorers = self.page.locator(".poseinv-explorer")
-        for explorer in explorers.all():
-            explorer.locator(".js-plotly-plot .main-svg").first.wait_for(state="attached")
-        return explorers
+        count = self.page.evaluate(f"{_PANEL}.model.toString().split('widget-view+json').length - 1")
+        self.page.wait_for_function(
+            f"document.querySelectorAll('.jp-OutputArea-output > .jupyter-widgets').length == {count}"
+        )
+        return self.page.locator(".poseinv-explorer")
+
+    def log(self):
+        """What JupyterLab's log console holds for this notebook, and any error that a cell shows."""
+        self.command("logconsole:open")
+        entries = self.page.locator(".jp-LogConsole .jp-OutputArea-child, [data-mime-type$='jupyter.stderr']")
+        self.page.wait_for_selector(".jp-LogConsolePanel")
+        texts = entries.all_text_contents()
+        self.command("logconsole:open")
+        return texts
+
+    def shut_down_kernel(self):
+        self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
 
 
 def _listening(port):
@@ -58,35 +79,43 @@ def _listening(port):
 
 
 @contextmanager
-def open_page():
-    """A browser page at the width of a laptop."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
+def open_page(film=()):
+    """A browser page at the width of a laptop. It has a camera only if there is a `film` for that to play."""
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
+        flags, reel = list(_FLAGS), Path(folder, "camera.mjpeg")
+        if film:
+            reel.write_bytes(b"".join(map(_jpeg, film)))
+            flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={reel}"]
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
         yield browser.new_page(viewport={"width": 1280, "height": 800})
 
 
+def _jpeg(image):
+    encoded = BytesIO()
+    Image.fromarray(image).save(encoded, "jpeg", quality=92)
+    return encoded.getvalue()
+
+
 @contextmanager
-def open_lab():
-    """Serve a copy of the notebooks, with settings of its own."""
+def open_lab(film=()):
+    """Serve a copy of the notebooks, with JupyterLab's default settings."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], secrets.token_hex()
     with TemporaryDirectory() as home:
         course = shutil.copytree(NOTEBOOKS[0].parent, Path(home, "course"))
-        settings = Path(home, "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings")
-        settings.parent.mkdir(parents=True)
-        settings.write_text('{"windowingMode": "none"}')  # so that cells below the fold exist
         command = [sys.executable, "-m", "jupyterlab", f"--config={course / 'jupyter_config.json'}", "--no-browser"]
         command += ["--ip=127.0.0.1", f"--port={port}", "--allow-root", "--expose-app-in-browser", "--log-level=ERROR"]
-        own = {"JUPYTER_CONFIG_DIR": f"{home}/config", "JUPYTER_RUNTIME_DIR": f"{home}/run", "JUPYTER_TOKEN": token}
+        own = {f"JUPYTER_{kind}_DIR": f"{home}/{kind}" for kind in ("CONFIG", "RUNTIME", "DATA")}
+        own |= {"JUPYTER_TOKEN": token, "PYTHONPATH": str(Path(__file__).parents[1])}
         server = subprocess.Popen(command, cwd=course, env=os.environ | own, stderr=subprocess.DEVNULL)
         try:
             deadline = time.monotonic() + 60
             while not _listening(port):
                 assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
                 time.sleep(0.2)
-            with open_page() as page:
-                yield Lab(page, f"http://127.0.0.1:{port}", token)
+            with open_page(film) as page:
+                yield Lab(page, f"http://127.0.0.1:{port}", token, course)
         finally:
             server.terminate()
             server.wait(60)

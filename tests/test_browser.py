@@ -1,37 +1,153 @@
-import os
+import re
 
+import nbformat
+import numpy as np
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 from poseinv.cli import main
+from poseinv.data import load_head
+from poseinv.data.render import Studio, render
 from poseinv.video.encode import write_video
 
-from .lab import CHROMIUM, open_lab, open_page
+from .explorers import NAMES
+from .lab import needs_chromium, open_lab, open_page
+from .notebooks import NOTEBOOKS
 
-needs_chromium = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
+expect.set_options(timeout=30_000)
+
+# A busy machine: anywidget loads each widget's code from a blob, and gives up waiting for it after 2 s.
+GIVING_UP = "[anywidget] Failed to initialize model."
+STALL = """{
+    const create = URL.createObjectURL;
+    let stalled = 0;
+    URL.createObjectURL = blob => {
+        for (const end = performance.now() + 2200 * (blob.size > SMALLEST && !stalled++); performance.now() < end; );
+        return create(blob);
+    };
+}"""
+WATCH_CAMERA = """{
+    const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    window.streams = [];
+    navigator.mediaDevices.getUserMedia = async wish => (streams.push(await ask(wish)), streams.at(-1));
+}"""
+
+
+def on_screen(explorer):
+    """Its controls, its caption and its pictures."""
+    controls = explorer.locator(".widget-readout, .mod-active").all_text_contents()
+    return controls, explorer.locator(".poseinv-scene .widget-html-content").inner_html().partition("<i data-")[0]
+
+
+def move_a_control(explorer):
+    caption = explorer.locator(".poseinv-scene .widget-html-content")
+    before = caption.inner_html()
+    if explorer.locator(".noUi-handle").count():
+        explorer.locator(".noUi-handle").first.press("PageUp")
+    else:
+        explorer.locator(".widget-toggle-button").first.click()
+    expect(caption).not_to_have_js_property("innerHTML", before)
+
+
+def drag(page, handle, right, down):
+    handle.hover()
+    box = handle.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down, steps=4)
+    page.mouse.up()
+    return box
 
 
 @needs_chromium
-def test_dragging_a_slider_in_the_tour_moves_the_pictures_offline():
+@pytest.mark.parametrize(
+    "smallest, allowed", [(1e6, set()), (0, {GIVING_UP})], ids=["large code stalls", "any code stalls"]
+)
+def test_every_explorer_draws_and_shows_the_same_after_a_reload(smallest, allowed):
+    sources = ["from tests.explorers import every_explorer\nexplorers = every_explorer()"]
+    cells = map(new_code_cell, sources + [f"explorers[{name!r}]" for name in NAMES])
     with open_lab() as lab:
-        explorer, page = lab.run("00-tour.ipynb").first, lab.page
-        explorer.scroll_into_view_if_needed()
-        pictures = explorer.locator("img"), explorer.locator(".js-plotly-plot")
-        before = [picture.screenshot() for picture in pictures]
-        outline = explorer.locator(".scatterlayer path.js-line").first
-        drawn = outline.get_attribute("d")
+        page, metadata = lab.page, nbformat.read(NOTEBOOKS[0], as_version=4).metadata
+        nbformat.write(new_notebook(cells=list(cells), metadata=metadata), lab.folder / "all.ipynb")
+        page.add_init_script(STALL.replace("SMALLEST", str(smallest)))
+        explorers = dict(zip(NAMES, lab.run("all.ipynb").all(), strict=True))
+        for name, explorer in explorers.items():
+            explorer.scroll_into_view_if_needed()
+            if "mirror" in name:
+                expect(explorer.get_by_text("Start the camera")).to_be_visible()
+            else:
+                expect(explorer.locator("[data-corners] > *").first).to_be_attached()
+                move_a_control(explorer)
+        assert page.locator(".poseinv-still:visible").count() == 0
 
-        handle = explorer.locator(".noUi-handle").first
-        handle.hover()
-        box = handle.bounding_box()
-        page.mouse.down()
-        page.mouse.move(box["x"] - 80, box["y"] + 5, steps=4)
-        page.mouse.up()
-        expect(outline).not_to_have_attribute("d", drawn, timeout=30_000)
+        pin = explorers["sheet"].locator("[data-pin='1']")
+        expect(explorers["sheet"]).to_contain_text("Bending norm 0.0000")
+        start = drag(page, pin, 20, -12)
+        page.wait_for_function(
+            "x => Math.abs(document.querySelector('[data-pin=\"1\"]').getBoundingClientRect().x - x) < 6",
+            arg=start["x"] + 20,
+        )
+        expect(explorers["sheet"]).not_to_contain_text("Bending norm 0.0000")
+        page.wait_for_timeout(500)
 
-        assert all(picture.screenshot() != old for picture, old in zip(pictures, before))
-        assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
-        assert lab.outside_requests == []
+        before = {name: on_screen(explorer) for name, explorer in explorers.items()}
+        assert lab.log() == []
+        lab.command("docmanager:save")
+        lab.open("all.ipynb")
+        expect(page.locator(".poseinv-explorer .poseinv-caption")).to_have_count(len(NAMES))
+        assert {name: on_screen(explorer) for name, explorer in explorers.items()} == before
+        assert lab.log() == [] and set(lab.problems) <= allowed
+
+        lab.shut_down_kernel()
+        lab.open("all.ipynb")
+        page.get_by_text("model not found").first.wait_for(state="attached")
+        assert page.get_by_text("model not found").locator("visible=true").count() == 0
+        expect(page.locator(".poseinv-still img").first).to_be_visible()
+        expect(page.get_by_text("To wake it").first).to_be_visible()
+
+
+@needs_chromium
+def test_the_tour_opens_on_its_explorer_and_its_mirror_follows_a_camera(detector):
+    pans, studio = [-25, 0, 30], Studio(size=(640, 480), zoom=1.5, supersample=1)
+    shots = [render(load_head().mean, (pan, 0), studio)[0] for pan in pans]
+    with open_lab([shot for shot in shots for _ in range(30)]) as lab:
+        page = lab.page
+        page.add_init_script(WATCH_CAMERA)
+        tour, mirror = lab.run("00-tour.ipynb").all()
+        for part in tour.locator(".noUi-handle").first, tour.locator("img"):
+            expect(part).to_be_in_viewport(ratio=1)
+        picture = tour.locator("img").get_attribute("src")
+        drag(page, tour.locator(".noUi-handle").first, -60, 0)
+        expect(tour.locator("img")).not_to_have_attribute("src", picture)
+
+        mirror.get_by_text("Start the camera").click()
+        expect(mirror.get_by_role("status")).to_contain_text(re.compile("not allowed|could not be used"))
+        page.context.grant_permissions(["camera"])
+        assert page.evaluate("streams.length") == 0
+        mirror.get_by_text("Start the camera").click()
+        order = []
+        while len(order) < 5:
+            page.wait_for_function(
+                "last => (found = document.body.innerText.match(/Pan (-?\\d+)°/)) && Math.abs(found[1] - last) > 15",
+                arg=pans[order[-1]] if order else 99,
+            )
+            read = int(page.evaluate("found[1]"))
+            if abs(pans[nearest := int(np.abs(np.subtract(pans, read)).argmin())] - read) < 6:
+                order.append(nearest)
+        assert set(np.diff(order) % 3) == {1}
+
+        lab.command("docmanager:save")
+        saved = nbformat.read(lab.folder / "00-tour.ipynb", as_version=4)
+        assert str(saved).count("data:image/jpeg") == 1 and "as the camera sees you" not in str(
+            saved
+        )  # the tour's still
+        assert "widgets" not in saved.metadata
+        mirror.get_by_text("Stop the camera").click()
+        expect(mirror).to_contain_text("The camera is off")
+        assert page.evaluate("streams.flatMap(stream => stream.getTracks()).map(track => track.readyState)") == [
+            "ended"
+        ]
+        assert lab.log() == lab.problems == []
 
 
 @needs_chromium

@@ -75,13 +75,6 @@ def test_a_committed_notebook_was_run_whole_and_reads_without_a_kernel(path):
     assert path.stat().st_size < 1e6 and "widgets" not in notebook.metadata and str(ROOT) not in str(outputs)
 
 
-def test_the_exported_course_links_up(tmp_path):
-    subprocess.run([sys.executable, ROOT / "data_prep/export_course.py", ROOT / "notebooks", tmp_path], check=True)
-    pages = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
-    linked = {link for page in pages.values() for link in re.findall(r'href="([\w-]+\.\w+)"', page)}
-    assert linked == set(pages) - {"index.html"} and len(linked) == len(NOTEBOOKS) == 14
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_the_links_and_examples_in_the_docs_work(page, cohort, tmp_path, monkeypatch, request):
     text = page.read_text(encoding="utf-8")

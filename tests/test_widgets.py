@@ -1,95 +1,180 @@
 """A drag swallows errors, so every control of every explorer is driven to its ends here."""
 
+import json
+import re
 from itertools import product
+from xml.etree import ElementTree
 
 import ipywidgets
 import numpy as np
 import pytest
 
 import poseinv
-from poseinv import experiments, widgets
-from poseinv.experiments.contestants import fit_recognizer
-from poseinv.experiments.splines import describe_clips
-from poseinv.landmarks import IBUG68
-from poseinv.normalize import NoNormalizer
-from poseinv.video.clips import make_clip
-from poseinv.video.stream import ExpressionStream
+from poseinv import widgets
+from poseinv.data import load_head
+from poseinv.data.render import Studio, render
+from poseinv.landmarks import EXPRESSIONS
+from poseinv.plots.style import OWN_COLOURS, label_colours
+from poseinv.widgets import heads
+from poseinv.widgets.browser import Mouse
+from poseinv.widgets.explorer import WITH_FRAMES
+from poseinv.widgets.scene import Scene
+from poseinv.widgets.svg import Axis, Dots, Line, Panel
 
-NAMES = [
-    "tour",
-    "head",
-    "manifold",
-    "normalisers",
-    "hiding",
-    "couplings",
-    "confusion",
-    "missing",
-    "warp_grid",
-    "ho_kashyap",
-    "decoders",
-    "player",
-    "regression",
-    "shape_modes",
-]
+from .explorers import NAMES, every_explorer
 
 
 @pytest.fixture(scope="module")
-def explorers(pairs, known, new):
-    models = {name: experiments.fit_pairs(method, pairs) for name, method in experiments.standard_methods().items()}
-    recognizer = poseinv.ExpressionRecognizer().fit(pairs.X, pairs.views.label("expression"), pairs.frontal, pairs.pose)
-    clip = make_clip(["happy", "sad"], 24, pan=5, tilt=0)
-    classifier = poseinv.SplineClassifier().fit(*describe_clips([clip], 0.3))
-    frames, marks = zip(*clip.frames())
-    frames, stream = [*frames, 0 * frames[0]], ExpressionStream(classifier, IBUG68.take(marks[0], "tps10"))
-    corners = np.array([[-1.0, -1], [1, 1], [-1, 1], [1, -1]])
-    cloud = np.random.default_rng(0).normal(size=(60, 2))
-    return {
-        "tour": widgets.tour(recognizer),
-        "head": widgets.head(),
-        "manifold": widgets.manifold(models["GPR (ours)"].manifold_, pairs, new),
-        "normalisers": widgets.normalisers(models, new),
-        "hiding": widgets.normalisers({"continuous": models["continuous"]}, new, hiding=True),
-        "couplings": widgets.couplings({"blend": models["CGPR (ours)"]}),
-        "confusion": widgets.confusion({"ours": recognizer, "none": fit_recognizer(NoNormalizer(), pairs)}, new),
-        "missing": widgets.missing(known.query("subject < 8"), new),
-        "warp_grid": widgets.warp_grid(new),
-        "ho_kashyap": widgets.ho_kashyap(
-            {"cloud": (cloud, cloud[:, 0] > 1), "XOR": (corners, corners.prod(axis=1) > 0)}
-        ),
-        "decoders": widgets.decoders(classifier, clip),
-        "regression": widgets.regression(
-            (cloud[:, :1], cloud[:, 1:]),
-            cloud[:9, :1],
-            lambda length, noise: (length * cloud[:9, :1], np.full(9, noise), 0),
-        ),
-        "shape_modes": widgets.shape_modes(models["2D-PDM"].mean_.ravel(), np.eye(78), np.ones(78)),
-        "player": widgets.player(frames, list(stream.run(frames)), stream.spline),
-    }
+def explorers():
+    return every_explorer()
 
 
 def extremes(control):
-    if isinstance(control, ipywidgets.SelectMultiple):
-        return [(), control.options[:1], control.options]
-    if isinstance(control, ipywidgets.Checkbox):
+    if isinstance(control, ipywidgets.ToggleButton):
         return [False, True]
-    return control.options if isinstance(control, ipywidgets.Dropdown) else [control.min, control.max]
+    if isinstance(control, ipywidgets.ToggleButtons):
+        return [option[1] if isinstance(option, tuple) else option for option in control.options]
+    return [control.min, control.max]
+
+
+def corners(explorer, count):
+    """The scenes at some settings in which every control is at an end."""
+    rng, start = np.random.default_rng(0), {name: control.value for name, control in explorer.controls.items()}
+    for _ in range(count):
+        yield explorer.show(
+            **{name: rng.choice(np.array(extremes(each), object)) for name, each in explorer.controls.items()}
+        )
+    explorer.show(**start)
+
+
+def test_these_are_all_the_explorers(explorers):
+    public = {name for name, value in vars(widgets).items() if callable(value)}
+    assert list(explorers) == NAMES and public - set(NAMES) == {"Explorer"}
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_control_changes_the_picture(name, explorers):
     explorer = explorers[name]
     for control in explorer.controls.values():
-        start, pictures = control.value, set()
+        start, pictures = control.value, []
         for value in extremes(control):
             control.value = value
-            pictures.add(explorer.chart.to_json())
+            pictures.append(explorer.view.value.partition("poseinv-panels")[2])
         control.value = start
-        assert len(pictures) > 1 or len(extremes(control)) == 1, control.description
+        assert len(set(pictures)) == len(pictures), control.description
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_corner_draws(name, explorers):
-    explorer = explorers[name]
-    corners = list(product(*map(extremes, explorer.controls.values())))
-    for at in np.random.default_rng(0).permutation(len(corners))[:40]:
-        assert "nan" not in explorer.show(**dict(zip(explorer.controls, corners[at]))).caption
+def test_every_corner_draws_with_its_faces_in_their_frames(name, explorers):
+    for scene in corners(explorers[name], 25):
+        assert not re.search(r"nan|-0(\.0+)?(?![.\d])", scene.caption)
+        for panel in scene.panels:
+            ElementTree.fromstring(panel.svg())
+            faces = [mark for mark in panel.marks if panel.x.label == "x (mm)" and mark.name != "90% region"]
+            for x, y in (
+                np.reshape(mark.xy, (2, -1)) for mark in faces[-1 if "warp" in name or name == "sheet" else 0 :]
+            ):
+                shares = np.array([panel.x.share(x), panel.y.share(y)])
+                assert not ((shares < 0) | (shares > 1)).any(), panel.title
+
+
+def test_no_head_is_cut_off_by_its_frame():
+    chin = load_head().mean[load_head().landmarks[8], 1]
+    above_the_neck = load_head().mean[:, 1] >= chin
+    for person, pose in product(range(1, heads.N_PEOPLE + 1), product((-45, 0, 45), (-30, 30), (-40, 0, 40))):
+        pixels = heads.PORTRAIT.pixels(heads.vertices("surprise", 1, person), pose)[above_the_neck]
+        assert (pixels > 0).all() and (pixels < heads.PORTRAIT.size).all(), (person, pose)
+
+
+def test_a_control_that_can_change_nothing_is_switched_off(explorers):
+    tour, stepper = explorers["tour"], explorers["ho_kashyap"]
+    for explorer, change, idle in (tour, {"expression": "neutral"}, "strength"), (stepper, {"problem": "XOR"}, "step"):
+        start = {name: explorer.controls[name].value for name in change}
+        explorer.show(**change)
+        assert [name for name, control in explorer.controls.items() if control.disabled] == [idle]
+        explorer.show(**start)
+        assert not any(control.disabled for control in explorer.controls.values())
+
+
+def test_an_affine_change_leaves_the_sheet_unbent_and_a_drag_bends_it(new):
+    sheet = widgets.sheet(new.select("tps10").points[0, :, :2])
+    assert all(scene.caption == "Bending norm 0.0000; intensity 0.0000." for scene in corners(sheet, 8))
+    *_, button, mouse = sheet.children[1].children
+    assert isinstance(mouse, Mouse)
+    sheet.show(shear=0.2, roll=20)
+    mouse._handle_custom_msg({"handle": 1, "place": [40, -20]}, [])
+    bent = sheet.show()
+    np.testing.assert_allclose(bent.panels[0].marks[-1].xy[:, 1], [40, -20])
+    intensity = bent.caption.split()[-1]
+    assert intensity != "0.0000." and sheet.show(stretch=0.7).caption.split()[-1] == intensity
+    button.click()
+    assert sheet.show().caption.endswith("intensity 0.0000.")
+
+
+def test_a_failure_to_draw_leaves_no_stale_picture():
+    explorer = widgets.Explorer(lambda n: Scene(f"{1 / n}", []), n=ipywidgets.IntSlider(1))
+    with pytest.raises(ZeroDivisionError):
+        explorer.show(n=0)
+    assert "cannot be drawn" in explorer.view.value and "1.0" not in explorer.view.value
+
+
+def test_names_stay_text(monkeypatch):
+    monkeypatch.setenv(WITH_FRAMES, "1")
+    name = '</script><b onclick="x">'
+    panel = Panel(name, Axis(name, 0, 1), Axis("", 0, 1, {0: name}), (90, 90), [Line([[0, 1], [0, 1]], "red", name)])
+    explorer = widgets.Explorer(lambda n: Scene(name, [panel]), n=ipywidgets.IntSlider(description=name))
+    assert "<b" not in explorer.view.value + explorer.still() and explorer.still().count("</script>") == 1
+
+
+def test_a_mark_is_drawn_where_its_axes_say():
+    panel = Panel("", Axis("", -10, 30), Axis("", 4, 0), (200, 100), [Dots([[0], [1]], "red")])
+    (circle,) = ElementTree.fromstring(panel.svg()).iterfind(".//{*}circle")
+    assert (circle.get("cx"), circle.get("cy")) == ("50.0", "25.0")
+
+
+def test_a_still_holds_the_frames_of_one_slider(explorers, monkeypatch):
+    monkeypatch.setenv(WITH_FRAMES, "1")
+    tour = explorers["tour"]
+    book = json.loads(re.search(r"<script[^>]*>(.*)</script>", tour.still())[1])
+    assert book["values"][book["start"]] == tour.controls["pan"].value and len(set(book["frames"])) == 7
+    assert book["frames"][0] == tour.show(pan=book["values"][0]).html(as_images=True)
+
+
+def test_an_expression_keeps_its_colour_in_any_company():
+    for labels in ["sad", "happy"], ["lost", "happy", "smirk", "neutral"], EXPRESSIONS:
+        colours = label_colours(labels)
+        assert colours["happy"] == OWN_COLOURS["happy"] and len(set(colours.values())) == len(labels)
+
+
+def test_the_mirrors_follow_a_face_and_forget_it(detector):
+    head, studio = load_head(), Studio(size=(640, 480), zoom=1.5, supersample=1)
+    smiling = head.vertices(units=head.prototype("happy"))
+    rest, smile, turned = (
+        render(*shot, studio)[0] for shot in [(head.mean, (0, 0)), (smiling, (0, 0)), (smiling, (25, 0))]
+    )
+
+    def settle(mirror, image):
+        return [mirror.receive("frame", image) for _ in range(3)][-1]
+
+    mirror = widgets.mirror(poseinv.default_model().normalizer_)
+    assert "off" in settle(mirror, rest).caption
+    mirror.receive("start")
+    scenes = [settle(mirror, image) for image in (smile, turned)]
+    seen, normalised = (
+        np.nanmean(np.abs(a.marks[0].xy - b.marks[0].xy)) for a, b in zip(*(each.panels for each in scenes))
+    )
+    assert abs(int(re.search(r"Pan (-?\d+)", scenes[1].caption)[1]) - 25) < 6 and normalised < seen / 2
+    assert "No face" in settle(mirror, 0 * rest).caption
+    mirror.receive("stop")
+    assert "<svg" not in mirror.view.value + mirror.still()
+
+    warp = widgets.warp_mirror()
+    warp.receive("start")
+    at_rest, smiled = (float(settle(warp, image).caption.split()[1].rstrip(".")) for image in (rest, smile))
+    assert at_rest < smiled / 5
+
+
+def test_a_mirror_without_the_detector_says_so(monkeypatch, tmp_path):
+    monkeypatch.setenv("POSEINV_WEIGHTS", str(tmp_path))
+    mirror = widgets.warp_mirror()
+    assert "needs the face detector" in mirror.receive("start").caption and 'data-live="False"' in mirror.view.value

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ..landmarks import MEASURES, Faces, align_similarity, measure
 from ..plots.shapes import outline
-from ..plots.style import BLUE, GREY, ORANGE, PALETTE, RED, legend, panels, title
+from ..plots.style import BLUE, GREY, ORANGE, RED, label_colours, legend, panels, title
 from .run import Analysis
 
 _MAX_ROWS, _MAX_TRACKS = 20_000, 8
@@ -40,7 +40,14 @@ def over_time(rows: pd.DataFrame) -> Figure:
     ordered = sorted(classes, key=lambda name: name != "p_neutral")
     if ordered:
         names = [name.removeprefix("p_") for name in ordered]
-        axes[1].stackplot(x, rows[ordered].fillna(0).T, labels=names, colors=PALETTE, step="mid", linewidth=0)
+        axes[1].stackplot(
+            x,
+            rows[ordered].fillna(0).T,
+            labels=names,
+            colors=list(label_colours(names).values()),
+            step="mid",
+            linewidth=0,
+        )
     axes[2].plot(x, rows["intensity"], color="k", **dots)
     for axis, label in zip(axes, ("degrees", "probability", "intensity")):
         axis.set_ylabel(label)
@@ -61,7 +68,7 @@ def before_and_after(rows: pd.DataFrame, faces: Faces) -> Figure:
         for axis, points, shade in (above, before, GREY), (below, frontal[at], RED):
             axis.plot(*outline(points, scheme), color=shade, linewidth=1.2)
             axis.set_aspect("equal")
-        title(above, f"pan {row['pan_deg']:.0f}°, tilt {row['tilt_deg']:.0f}°")
+        title(above, f"pan {row['pan_deg']:z.0f}°, tilt {row['tilt_deg']:z.0f}°")
         title(below, "" if pd.isna(row["expression"]) else row["expression"])
     axes[0].set_ylabel("seen (mm)")
     axes[len(chosen)].set_ylabel("frontal (mm)")

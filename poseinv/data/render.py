@@ -27,19 +27,23 @@ class Studio:
     complexion: int = 0  # seeds the skin tone, brows and freckles
     supersample: int = 2  # samples across a pixel; 1 is three times as fast, with jagged edges
 
+    def pixels(self, vertices: np.ndarray, pose: ArrayLike) -> np.ndarray:
+        """Where the head's `vertices` at `pose` fall in the picture (V, 2), with y down."""
+        seen = project(_turn_on_neck(vertices, pose), self.distance)
+        return seen * [self.zoom, -self.zoom] + np.divide(self.size, 2) + [0, 8 * self.zoom]
+
+
+def _turn_on_neck(vertices: np.ndarray, pose: ArrayLike) -> np.ndarray:
+    neck = np.array([0, 0, -70.0])
+    return rotate(vertices - neck, pose) + neck
+
 
 def render(
     vertices: np.ndarray, pose: ArrayLike = (0, 0), studio: Studio | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """An RGB picture (H, W, 3) of the head's `vertices` at `pose`, and their pixel positions (V, 2), y down."""
     head, studio = load_head(), studio or Studio()
-    neck = np.array([0, 0, -70.0])
-    turned = rotate(vertices - neck, pose) + neck
-    pixels = (
-        project(turned, studio.distance) * [studio.zoom, -studio.zoom]
-        + np.divide(studio.size, 2)
-        + [0, 8 * studio.zoom]
-    )
+    turned, pixels = _turn_on_neck(vertices, pose), studio.pixels(vertices, pose)
     width, height = (studio.supersample * side for side in studio.size)
     where, corners, weights = _rasterise((pixels + 0.5) * studio.supersample - 0.5, turned[:, 2], width, height)
 

@@ -1,15 +1,14 @@
 """Tidy result tables in, figures out."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..landmarks import EXPRESSIONS, MEASURES
-from .style import BLACK, BLUE, PALETTE, PrintableFigure, legend, line_style, panels, title
+from ..landmarks import MEASURES
+from .style import BLUE, PrintableFigure, in_course_order, label_colours, legend, line_style, panels, title
 
 
 def pose_maps(table: pd.DataFrame, label: str = "RMSE (mm)", highest: float | None = None) -> Figure:
@@ -69,8 +68,7 @@ def leakage(table: pd.DataFrame) -> Figure:
 def confusions(table: pd.DataFrame, by: list[str], columns: int = 4) -> Figure:
     """A matrix for each group of a table from `tables.confusion`."""
     groups = table.groupby(by, sort=False)
-    present = {*table["expression"], *table["predicted"]}
-    classes = [name for name in EXPRESSIONS if name in present] + sorted(present - set(EXPRESSIONS))
+    classes = in_course_order({*table["expression"], *table["predicted"]})
     figure, axes = panels(len(groups), columns, (2.6, 2.75), sharey=True)
     for axis, (names, rows) in zip(axes, groups):
         matrix = (
@@ -144,22 +142,14 @@ def table_picture(laid_out: pd.DataFrame) -> Figure:
 
 def timeline(labels: Mapping[str, np.ndarray]) -> Figure:
     """A strip for each named sequence of labels."""
-    classes = list(dict.fromkeys([*EXPRESSIONS, *np.concatenate(list(labels.values())).tolist()]))
+    classes = in_course_order(set(np.concatenate(list(labels.values())).tolist()))
     figure, (axis,) = panels(1, size=(9.5, 0.4 * len(labels) + 0.7))
-    for name, shade in zip(classes, cycle([*PALETTE, BLACK])):
+    for name, shade in label_colours(classes).items():
         frames = [np.flatnonzero(sequence == name) for sequence in labels.values()]
-        if any(map(len, frames)):
-            rows = np.repeat(range(len(labels)), list(map(len, frames)))
-            axis.barh(
-                rows,
-                1,
-                left=np.concatenate(frames),
-                color=shade,
-                label=name,
-                linewidth=0,
-                snap=False,
-                antialiased=False,
-            )
+        rows = np.repeat(range(len(labels)), list(map(len, frames)))
+        axis.barh(
+            rows, 1, left=np.concatenate(frames), color=shade, label=name, linewidth=0, snap=False, antialiased=False
+        )
     axis.set_yticks(range(len(labels)), list(labels))
     axis.set(xlabel="frame", ylim=(len(labels) - 0.5, -0.5))
     legend(figure)

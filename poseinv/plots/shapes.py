@@ -11,7 +11,7 @@ from ..expression import ThinPlateSpline
 from ..expression.spline import grid_lines
 from ..landmarks import SchemeLike, align_similarity, get_scheme, rmse
 from ..normalize import CGPRNormalizer, PoseManifold
-from .style import BLACK, BLUE, GREY, colour, legend, panels, title
+from .style import BLUE, GREEN, GREY, colour, legend, panels, title
 
 
 def polyline(lines: np.ndarray) -> np.ndarray:
@@ -79,16 +79,16 @@ def predictions(
     """Figure 3 of Rudovic et al.: each method's answer (L, 2) over the `truth`, with any 90% ellipses."""
     figure, axes = _face_panels([f"{name}\nRMSE {rmse(points, truth):.2f} mm" for name, points in answers.items()], 4)
     for axis, (name, points) in zip(axes, answers.items()):
-        axis.plot(*outline(align_similarity(truth, points), scheme), "v-", color="0.75", markersize=3, label="truth")
+        axis.plot(*outline(align_similarity(truth, points), scheme), color="0.85", linewidth=3, label="truth")
         axis.plot(
             *outline(points, scheme),
             ".-",
-            color=colour(name.partition(":")[0]).replace(GREY, BLACK),
+            color=colour(name.partition(":")[0]),
             markersize=3,
             linewidth=0.8,
         )
         if covariances and name in covariances:
-            axis.plot(*ellipses(points, covariances[name]), color=BLUE, linewidth=0.6, label="90% region")
+            axis.plot(*ellipses(points, covariances[name]), color=GREEN, linewidth=0.7, label="90% region")
     legend(figure)
     return figure
 

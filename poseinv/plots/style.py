@@ -65,6 +65,18 @@ def line_styles(names: Collection[str]) -> list[dict[str, Any]]:
     return styles
 
 
+def in_course_order(labels: Collection[str]) -> list[str]:
+    """The expressions among `labels` in their usual order, and then any others."""
+    return [name for name in EXPRESSIONS if name in labels] + sorted(set(labels) - set(EXPRESSIONS))
+
+
+def label_colours(labels: Collection[str]) -> dict[str, str]:
+    """An expression always has its own colour. Other labels take black, and then those that are left."""
+    taken = {OWN_COLOURS.get(name) for name in labels}
+    free = cycle([BLACK, *(shade for shade in PALETTE if shade not in taken)])
+    return {name: OWN_COLOURS.get(name) or next(free) for name in labels}
+
+
 def colour(method: str) -> str:
     return line_style(method)["color"]
 

@@ -2,6 +2,7 @@
 
 from .explorer import Explorer
 from .heads import head, tour
-from .lessons import regression, shape_modes
+from .lessons import ho_kashyap, regression, shape_modes
+from .mirrors import mirror, warp_mirror
 from .pose import confusion, couplings, manifold, missing, normalisers
-from .splines import decoders, ho_kashyap, player, warp_grid
+from .splines import decoders, player, sheet, warp_grid

@@ -1,92 +1,80 @@
 """Explorers that show the embedded head."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
-import plotly.graph_objects as go
 
 from ..data import load_head, view
 from ..data.render import Studio, render
-from ..landmarks import IBUG68, align_similarity, rmse, rotate
-from ..plots.shapes import outline
-from ..plots.style import BLUE, GREY, RED
+from ..landmarks import IBUG68, align_similarity, get_scheme, rmse, rotate
+from ..normalize import normalise
+from ..plots.style import BLUE, colour
 from ..recognition import ExpressionRecognizer
-from .explorer import (
-    Explorer,
-    Scene,
-    chart,
-    expression_controls,
-    face_panel,
-    line,
-    noise_control,
-    pose_controls,
-    slider,
-    themed,
-    xy,
-)
+from .browser import Spotlight
+from .controls import expression_controls, idle_expression_controls, noise_control, pose_controls, roll_control, slider
+from .explorer import Explorer
+from .panels import centred, face, face_panel, faint_face
+from .scene import Scene
+from .svg import Axis
 
-_PORTRAIT = Studio(size=(230, 290), zoom=0.95, supersample=1)
+PORTRAIT = Studio(size=(250, 290), zoom=0.72, supersample=1)
+N_PEOPLE = 12
 
 
-def _vertices(expression: str, intensity: float, person: float = 0) -> np.ndarray:
-    """A person who is not in the cohort."""
+def vertices(expression: str, strength: float, person: int) -> np.ndarray:
+    """The head of a person who is not in the cohort."""
     head = load_head()
-    identity = np.random.default_rng(1000 + round(person)).standard_normal(len(head.identity))
-    return head.vertices(identity, intensity * head.prototype(expression))
+    identity = np.random.default_rng(999 + person).standard_normal(len(head.identity))
+    return head.vertices(identity, strength * head.prototype(expression))
+
+
+def _person_control() -> dict[str, Any]:
+    return {"person": slider("person", 1, N_PEOPLE, 1, 1)}
 
 
 def tour(recognizer: ExpressionRecognizer) -> Explorer:
     """Turn a head, and see its landmarks come back to the frontal view and its label hold."""
     scheme = recognizer.scheme_
 
-    def draw(pan: float, tilt: float, sigma: float, expression: str, intensity: float) -> Scene:
-        vertices = _vertices(expression, intensity)
-        solid = IBUG68.take(vertices[None, load_head().landmarks], scheme)
-        seen = view(solid, (pan, tilt), sigma)
-        frontal, chances = recognizer.normalizer_.predict(seen)[0], recognizer.predict_proba(seen)[0]
-        faces = {
-            "seen": seen[0] - seen[0].mean(axis=0),
-            "truth": align_similarity(solid[0, :, :2], frontal),
-            "normalised": frontal,
-        }
-        label, error = recognizer.classes_[chances.argmax()], rmse(frontal, solid[0, :, :2])
+    def draw(pan: int, tilt: int, roll: int, sigma: float, person: int, strength: float, expression: str) -> Scene:
+        surface = vertices(expression, strength, person)
+        solid = IBUG68.take(surface[None, load_head().landmarks], scheme)
+        seen, truth = view(solid, (pan, tilt, roll), sigma), solid[0, :, :2]
+        frontal, uncertainty = normalise(recognizer.normalizer_, seen)
+        chances = recognizer.probabilities(frontal, uncertainty)[0]
+        answer = face(frontal[0], scheme, colour("continuous"), "normalised")
         return Scene(
-            f"{label} ({chances.max():.0%}); {error:.2f} mm from the truth",
-            {name: xy(outline(points, scheme)) for name, points in faces.items()},
-            render(vertices, (pan, tilt), _PORTRAIT)[0],
+            f"It says {recognizer.classes_[chances.argmax()]} ({chances.max():.0%} sure). "
+            f"The normalised face is {rmse(frontal[0], truth):.2f} mm from the truth.",
+            [
+                face_panel("what the camera sees", face(centred(seen[0]), scheme, BLUE), side=220),
+                face_panel("frontal view", faint_face(align_similarity(truth, frontal[0]), scheme), answer, side=220),
+            ],
+            render(surface, (pan, tilt, roll), PORTRAIT)[0],
+            idle_expression_controls(expression, strength),
         )
 
-    panels = (
-        face_panel("what the camera sees", line("seen", BLUE)),
-        face_panel("frontal view", line("truth", GREY, 3), line("normalised", RED)),
-    )
-    return Explorer(
-        draw, chart(*panels, width=540, height=310), **pose_controls(), **noise_control(), **expression_controls()
-    )
+    controls = pose_controls() | roll_control() | noise_control() | _person_control() | expression_controls()
+    return Explorer(draw, [Spotlight()], **controls)
 
 
 def head() -> Explorer:
-    """The head, and its 68 landmarks in 3D. Drag the plot to walk around them."""
-    trace = go.Scatter3d(
-        name="landmarks", mode="lines+markers", marker={"size": 2, "color": BLUE}, line={"color": BLUE, "width": 3}
-    )
-    axes = {
-        f"{name}axis": {
-            "title": f"{name} (mm)",
-            "range": [-125, 125],
-            "nticks": 4,
-            "gridcolor": GREY,
-            "zeroline": False,
-        }
-        for name in "xyz"
-    }
-    camera = {"up": {"x": 0, "y": 1, "z": 0}, "eye": {"x": 0.5, "y": 0.25, "z": 2.1}}
-    figure = themed(go.Figure(trace), 480, 380).update_layout(
-        scene={**axes, "aspectmode": "cube", "camera": camera, "dragmode": "orbit"}, margin=dict.fromkeys("lrtb", 0)
-    )
+    """The head, and its landmarks in 3D: as the camera sees them, and from above."""
 
-    def draw(pan: float, tilt: float, expression: str, intensity: float, person: float) -> Scene:
-        vertices = _vertices(expression, intensity, person)
-        turned = rotate(vertices[load_head().landmarks], (pan, tilt))
-        caption = f"The eye corners look {np.linalg.norm(turned[45, :2] - turned[36, :2]):.0f} mm apart."
-        return Scene(caption, {"landmarks": xy(outline(turned, IBUG68))}, render(vertices, (pan, tilt), _PORTRAIT)[0])
+    def draw(pan: int, tilt: int, roll: int, person: int, strength: float, expression: str) -> Scene:
+        surface = vertices(expression, strength, person)
+        turned = centred(rotate(IBUG68.take(surface[load_head().landmarks], "face39"), (pan, tilt, roll)))
+        left, right = turned[list(get_scheme("face39").eye_corners), :2]
+        above = face_panel("from above, with the camera below", face(turned[:, [0, 2]], "face39", BLUE), side=220)
+        return Scene(
+            f"To the camera, the outer eye corners look {np.linalg.norm(right - left):.0f} mm apart.",
+            [
+                face_panel("from the camera", face(turned[:, :2], "face39", BLUE), side=220),
+                replace(above, y=Axis("z (mm)", above.x.end, above.x.start)),
+            ],
+            render(surface, (pan, tilt, roll), PORTRAIT)[0],
+            idle_expression_controls(expression, strength),
+        )
 
-    return Explorer(draw, figure, **pose_controls(), **expression_controls(), person=slider(0, 20, 1, 0))
+    return Explorer(draw, **pose_controls(), **roll_control(), **_person_control(), **expression_controls())

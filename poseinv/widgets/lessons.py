@@ -1,13 +1,19 @@
-"""Explorers for what a reader has just built."""
+"""Explorers for the small examples with which the course introduces a method."""
 
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 
+from ..expression import ho_kashyap_steps
 from ..landmarks import SchemeLike
-from ..plots.shapes import outline, polyline
-from ..plots.style import BLUE, GREY, ORANGE, RED, SKY
-from .explorer import Explorer, Scene, chart, dots, face_panel, line, panel, slider, xy
+from ..plots.shapes import polyline
+from ..plots.style import BLACK, BLUE, GREY, ORANGE, RED, SKY
+from .controls import choice, slider
+from .explorer import Explorer
+from .panels import face, face_panel, faint_face
+from .scene import Scene
+from .svg import Axis, Dots, Line, Panel
 
 Regression = Callable[[float, float], tuple[np.ndarray, np.ndarray, float]]
 
@@ -15,42 +21,79 @@ Regression = Callable[[float, float], tuple[np.ndarray, np.ndarray, float]]
 def regression(examples: tuple[np.ndarray, np.ndarray], grid: np.ndarray, fit: Regression) -> Explorer:
     """`fit(length, noise)` gives a mean and a variance over `grid`, and the log likelihood of the `examples` (x, y)."""
     x, y = (values.ravel() for values in examples)
-    reach = 1.8 * np.abs(y).max()
-    traces = [
-        line("±2 standard deviations", SKY),
-        line("guess", BLUE, 2.5),
-        dots("examples", ORANGE, **xy(np.array([x, y]))),
-    ]
-    figure = chart(panel("", traces, {"title": "input"}, {"title": "output", "range": [-reach, reach]}))
+    reach = 2.5 * np.abs(y).max()
+    panel = Panel("Gaussian process", Axis("input", grid.min(), grid.max()), Axis("output", -reach, reach), (600, 250))
 
     def draw(length: float, noise: float) -> Scene:
         mean, variance, likelihood = fit(length, noise)
         guess = np.column_stack([grid, mean])
         doubt = np.outer(2 * np.sqrt(np.maximum(variance, 0)), [0, 1])
-        band = polyline(np.array([guess - doubt, guess + doubt]))
-        return Scene(
-            f"Log marginal likelihood: {likelihood:.1f}.", {"guess": xy(guess.T), "±2 standard deviations": xy(band)}
-        )
+        band = Line(polyline(np.array([guess - doubt, guess + doubt])), SKY, "±2 standard deviations")
+        marks = Line(guess.T, BLUE, "guess", 2.5), band, Dots([x, y], BLACK, "examples", 2.5)
+        return Scene(f"Log marginal likelihood: {likelihood:z.1f}.", [panel.showing(*marks)])
 
-    return Explorer(
-        draw, figure, length=slider(0.1, 4, 0.05, 2.5, "length ℓ"), noise=slider(0.02, 1, 0.02, 0.5, "noise σₙ")
-    )
+    return Explorer(draw, length=slider("length ℓ", 0.1, 3, 0.05, 2.5), noise=slider("noise σₙ", 0.02, 1, 0.02, 0.5))
 
 
 def shape_modes(
     mean: np.ndarray, modes: np.ndarray, spread: np.ndarray, scheme: SchemeLike = "face39", n_sliders: int = 6
 ) -> Explorer:
     """A `mean` face (2L,) with a slider for each of its first `modes` (m, 2L), in units of that mode's `spread`."""
-    traces = line("mean face", GREY, 3, **xy(outline(mean.reshape(-1, 2), scheme))), line("this face", RED)
-    sliders = {f"mode_{k + 1}": slider(-3, 3, 0.1, 0, f"mode {k + 1}") for k in range(min(n_sliders, len(modes)))}
-    sliders["mode_1"].value = 2
+    count = min(n_sliders, len(modes))
 
-    def draw(**deviations: float) -> Scene:
-        change = (list(deviations.values()) * spread[: len(sliders)]) @ modes[: len(sliders)]
-        distance = np.sqrt(2 * np.mean(change**2))
+    def draw(**weights: float) -> Scene:
+        change = (list(weights.values()) * spread[:count]) @ modes[:count]
+        marks = (
+            faint_face(mean.reshape(-1, 2), scheme, "mean face"),
+            face((mean + change).reshape(-1, 2), scheme, ORANGE),
+        )
+        caption = f"The sliders count in spreads. This face is {np.sqrt(2 * np.mean(change**2)):.1f} mm from the mean."
+        return Scene(caption, [face_panel("the model's face", *marks, side=320)])
+
+    return Explorer(draw, **{f"mode_{k}": slider(f"mode {k}", -3, 3, 0.1, 2 * (k == 1)) for k in range(1, count + 1)})
+
+
+def ho_kashyap(problems: dict[str, tuple[np.ndarray, np.ndarray]], rate: float = 0.9, n_steps: int = 60) -> Explorer:
+    """Step through the procedure on named problems, each of points (n, 2) and boolean labels."""
+    runs = {
+        name: list(islice(ho_kashyap_steps(X, np.where(y, 1.0, -1.0)[:, None], rate), n_steps))
+        for name, (X, y) in problems.items()
+    }
+
+    def draw(step: int, problem: str) -> Scene:
+        (X, labels), run = problems[problem], runs[problem]
+        step = min(step, len(run))
+        now, errors = run[step - 1], [(each.error**2).sum() for each in run]
+        low, high = X.min() - 0.2, X.max() + 0.2
+        plane = Panel("the plane", Axis("feature 1", low, high), Axis("feature 2", low, high), (250, 250))
+        progress = Panel("progress", Axis("step", 0, len(run) + 1), Axis("|Ya - b|²", 0, 1.1 * max(errors)), (280, 250))
+        ending = "they are separated" if now.separated[0] else "no plane can separate them"
+        verdict = f"It stops: {ending}." if now.separated[0] or now.stuck[0] else "It goes on."
         return Scene(
-            f"The sliders are in standard deviations. This face is {distance:.1f} mm from the mean.",
-            {"this face": xy(outline((mean + change).reshape(-1, 2), scheme))},
+            f"Step {step}. Points on the wrong side: {np.sum(now.error + now.margins <= 1e-9)}. {verdict}",
+            [
+                plane.showing(
+                    Dots(X[labels].T, BLUE, "class +1"),
+                    Dots(X[~labels].T, ORANGE, "class -1"),
+                    Line(_ends_of_line(now.planes[:, 0], 10 * (high - low)), BLACK),
+                ),
+                progress.showing(
+                    Line([range(1, len(run) + 1), errors], GREY), Dots([step, errors[step - 1]], RED, radius=5)
+                ),
+            ],
+            idle=("step",) if len(run) == 1 else (),
         )
 
-    return Explorer(draw, chart(face_panel("", *traces), width=440, height=420), **sliders)
+    problem = choice(list(problems))
+    step = slider("step", 1, len(runs[problem.value]), 1, 1)
+    problem.observe(lambda change: step.set_trait("max", len(runs[change.new])), "value")
+    return Explorer(draw, step=step, problem=problem)
+
+
+def _ends_of_line(plane: np.ndarray, reach: float) -> np.ndarray:
+    """Two points (2, 2) far apart on the line a₁x + a₂y + a₃ = 0, or none if that is no line."""
+    length = np.linalg.norm(plane[:2])
+    if length < 1e-9:
+        return np.empty((2, 0))
+    normal = plane[:2] / length
+    return (np.outer([-reach, reach], normal[::-1] * [1, -1]) - plane[2] / length * normal).T

@@ -6,7 +6,8 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
-import plotly.graph_objects as go
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 from sklearn.metrics import confusion_matrix
 
 from ..data import Pairs, view
@@ -15,164 +16,157 @@ from ..experiments.missing import COMPLETE, FOUR_EXPRESSIONS, GAPS, four_views, 
 from ..experiments.study import OUR_CGPR, OUR_GPR, PAPER_CGPR, standard_methods
 from ..landmarks import Faces, align_similarity, rmse
 from ..normalize import CGPRNormalizer, ContinuousNormalizer, PoseManifold, normalise
-from ..plots.shapes import coupling_lines, ellipses, first_three, outline
-from ..plots.style import BLUE, GREY, RED, SKY, colour
+from ..plots.shapes import coupling_lines, ellipses, first_three
+from ..plots.style import BLUE, GREEN, GREY, RED, SKY, colour, in_course_order
 from ..recognition import ExpressionRecognizer
-from .explorer import (
-    Explorer,
-    Scene,
-    chart,
+from .controls import (
     choice,
-    dots,
     expression_controls,
-    face_panel,
-    line,
+    idle_expression_controls,
     noise_control,
-    panel,
     pose_controls,
-    pose_panel,
+    roll_control,
     slider,
-    xy,
 )
+from .explorer import Explorer
+from .panels import centred, face, face_panel, faint_face, pose_panel
+from .scene import Scene
+from .svg import Axis, Box, Dots, Line, Panel
 
 
-def posed(faces: Faces, expression: str, intensity: float) -> np.ndarray:
-    """The first subject's 3D face (1, L, 3), part of the way from neutral to an expression's peak."""
-    rest = faces.peak("neutral").points
-    return rest + intensity * (faces.peak(expression).points - rest)
+class Actor:
+    """The first subject of some 3D faces, who can make each of their expressions at any strength."""
+
+    def __init__(self, faces: Faces) -> None:
+        self._peaks = {name: faces.peak(name).points for name in np.unique(faces.label("expression"))}
+
+    def __call__(self, expression: str, strength: float) -> np.ndarray:
+        """One face (1, L, 3), part of the way from neutral to the expression's peak."""
+        return self._peaks["neutral"] + strength * (self._peaks[expression] - self._peaks["neutral"])
+
+
+def _method_control(models: Mapping[str, Any]) -> dict[str, Any]:
+    return {"method": choice(list(models))} if len(models) > 1 else {}
 
 
 def manifold(model: PoseManifold, pairs: Pairs, faces: Faces) -> Explorer:
     """Where a new face falls among the training `pairs`, and the pose posterior that follows."""
     shown = [0, 2]  # pan and tilt; the second dimension follows their product
-    cloud = first_three(model, pairs.X)[:, shown]
+    cloud, actor = first_three(model, pairs.X)[:, shown], Actor(faces)
     centres = np.array([cloud[(pairs.pose == pose).all(axis=1)].mean(axis=0) for pose in model.poses_])
-    x, y = ({"title": f"LDA {n + 1}", "range": [1.2 * axis.min(), 1.2 * axis.max()]} for n, axis in zip(shown, cloud.T))
-    posterior = dots("probability of a pose", BLUE, **xy(model.poses_.T))
-    figure = chart(
-        panel(
-            "the manifold", [dots("training poses", GREY, **xy(centres.T)), dots("this face", RED, 13, "star")], x, y
-        ),
-        pose_panel("the posterior", posterior, dots("true pose", RED, 10, "x")),
-    )
+    x, y = (Axis(f"LDA {n + 1}", -reach, reach) for n, reach in zip(shown, np.abs(centres).max(axis=0) + 12))
+    sheet = Panel("the manifold", x, y, (315, 225))
 
-    def draw(pan: float, tilt: float, sigma: float, expression: str, intensity: float) -> Scene:
-        seen = view(posed(faces, expression, intensity), (pan, tilt), sigma)
+    def draw(pan: int, tilt: int, sigma: float, strength: float, expression: str) -> Scene:
+        seen = view(actor(expression, strength), (pan, tilt), sigma)
         chances = model.predict_proba(seen)[0]
         best = model.poses_[chances.argmax()]
+        here = Dots(first_three(model, seen)[0, shown], RED, "this face", 6)
+        posterior = Dots(model.poses_.T, BLUE, "probability of a pose", 1.5 + 16 * np.sqrt(chances))
         return Scene(
-            f"Most probable: pan {best[0]:g}°, tilt {best[1]:g}° ({chances.max():.0%}).",
-            {
-                "this face": xy(first_three(model, seen).T[shown]),
-                "true pose": xy(np.array([[pan], [tilt]])),
-                posterior.name: {"marker.size": 3 + 32 * np.sqrt(chances)},
-            },
+            f"Most probable: pan {best[0]:zg}°, tilt {best[1]:zg}° ({chances.max():.0%}).",
+            [
+                sheet.showing(Dots(centres.T, GREY, "training poses"), here),
+                pose_panel("the posterior", posterior, Dots([pan, tilt], RED, "true pose", 4)),
+            ],
+            idle=idle_expression_controls(expression, strength),
         )
 
-    return Explorer(draw, figure, **pose_controls(22, 8), **noise_control(), **expression_controls())
+    return Explorer(draw, **pose_controls(22, 8), **noise_control(), **expression_controls())
 
 
 def normalisers(models: Mapping[str, Any], faces: Faces, hiding: bool = False) -> Explorer:
     """Input, answer, truth and uncertainty for any fitted method. With `hiding`, regions can be hidden from it."""
-    scheme = faces.scheme
-    figure = chart(
-        face_panel("input", line("seen", BLUE, legend=False), dots("points", BLUE, 4, legend=False)),
-        face_panel("frontal view", line("truth", GREY, 3), line("90% region", SKY, 1), line("answer", RED)),
-        height=420,
-    )
+    scheme, actor, first = faces.scheme, Actor(faces), next(iter(models))
 
     def draw(
-        method: str,
-        pan: float,
-        tilt: float,
+        pan: int,
+        tilt: int,
+        roll: int,
         sigma: float,
+        strength: float,
         expression: str,
-        intensity: float,
-        hide: tuple[str, ...] = (),
+        method: str = first,
+        **hide: bool,
     ) -> Scene:
-        solid, model = posed(faces, expression, intensity), models[method]
-        seen, truth = view(solid, (pan, tilt), sigma), solid[0, :, :2]
-        seen[0, [point for region in hide for point in scheme.regions[region]]] = np.nan
-        if isinstance(model, ContinuousNormalizer):
-            found = model.infer(seen)
-            frontal, covariance = found.frontal[0], found.covariance[0]
-            said = f"It infers pan {found.pose[0, 0]:.0f}°, tilt {found.pose[0, 1]:.0f}°, "
-            said += f"noise {found.noise[0]:.1f} mm; status: {found.status[0]}."
-        else:
-            (frontal,), (doubt,) = normalise(model, seen)
-            covariance, said = (
-                np.tile(doubt**2 / 2 * np.eye(2), (scheme.size, 1, 1)),
-                f"It expects {doubt:.2f} mm." if doubt else "",
-            )
-        traces = {name: xy(np.empty((2, 0))) for name in ("truth", "answer", "90% region")}
-        traces |= {"seen": xy(outline(seen[0], scheme)), "points": xy(seen[0].T)}
+        solid, idle = actor(expression, strength), idle_expression_controls(expression, strength)
+        seen, truth = centred(view(solid, (pan, tilt, roll), sigma)[0]), solid[0, :, :2]
+        seen[[point for region, hidden in hide.items() if hidden for point in scheme.regions[region]]] = np.nan
+        left = face_panel("input", face(seen, scheme, BLUE), Dots(seen.T, BLUE, radius=2), side=320)
+        frontal, covariance, said = _ask(models[method], seen)
         if np.isnan(frontal).any():
-            return Scene("Too few points are left for an answer.", traces)
-        traces |= {
-            "truth": xy(outline(align_similarity(truth, frontal), scheme)),
-            "answer": xy(outline(frontal, scheme)),
-            "90% region": xy(ellipses(frontal, covariance)),
-        }
-        return Scene(f"RMSE {rmse(frontal, truth):.2f} mm. {said}", traces)
+            return Scene(
+                "Too few points are left for an answer.", [left, face_panel("frontal view", side=320)], idle=idle
+            )
+        marks = [faint_face(align_similarity(truth, frontal), scheme), face(frontal, scheme, colour(method), method)]
+        if covariance.any():
+            marks.append(Line(ellipses(frontal, covariance), GREEN, "90% region", 1))
+        right = face_panel("frontal view", *marks, side=320)
+        return Scene(f"RMSE {rmse(frontal, truth):.2f} mm. {said}", [left, right], idle=idle)
 
-    controls = {
-        "method": choice(list(models)),
-        **pose_controls(max_pan=85 if hiding else 45),
-        **noise_control(),
-        **expression_controls(),
+    regions = {
+        name: ipywidgets.ToggleButton(description=f"hide {name.replace('_', ' ')}", layout={"width": "auto"})
+        for name in (scheme.regions if hiding else ())
     }
-    if hiding:
-        controls["hide"] = ipywidgets.SelectMultiple(options=list(scheme.regions), rows=3)
-    return Explorer(draw, figure, **controls)
+    controls = pose_controls(max_pan=85 if hiding else 45) | roll_control() | noise_control() | expression_controls()
+    return Explorer(draw, **controls, **_method_control(models), **regions)
+
+
+def _ask(model: Any, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+    """One view's frontal face, each point's covariance, and what else the model says."""
+    if isinstance(model, ContinuousNormalizer):
+        found = model.infer(seen[None])
+        (pan, tilt), noise = found.pose[0], found.noise[0]
+        said = f"It infers pan {pan:z.0f}°, tilt {tilt:z.0f}° and noise {noise:.1f} mm; status: {found.status[0]}."
+        return found.frontal[0], found.covariance[0], said
+    (frontal,), (doubt,) = normalise(model, seen[None])
+    return frontal, np.tile(doubt**2 / 2 * np.eye(2), (len(seen), 1, 1)), f"It expects {doubt:.2f} mm." if doubt else ""
 
 
 def couplings(models: Mapping[str, CGPRNormalizer]) -> Explorer:
     """The couplings that survive pruning, for each named model."""
-    panels = [
-        pose_panel(name, line(name, BLUE, 0.6, False), dots("", GREY, legend=False, **xy(model.poses_.T)))
-        for name, model in models.items()
-    ]
 
     def draw(c_min: float) -> Scene:
-        counts = (
-            f"{name}: {sum(c.ratio > c_min for c in model.couplings_)} of {len(model.couplings_)}"
-            for name, model in models.items()
-        )
-        return Scene(
-            "; ".join(counts) + " couplings survive.",
-            {name: xy(coupling_lines(model, c_min)) for name, model in models.items()},
-        )
+        counts, panels = [], []
+        for name, model in models.items():
+            counts.append(f"{name}: {sum(link.ratio > c_min for link in model.couplings_)} of {len(model.couplings_)}")
+            panels.append(
+                pose_panel(name, Line(coupling_lines(model, c_min), SKY, width=1), Dots(model.poses_.T, GREY))
+            )
+        return Scene(f"Couplings that survive. {'; '.join(counts)}.", panels)
 
-    return Explorer(draw, chart(*panels, height=320), c_min=slider(0, 1, 0.01, 0.45, "C_min"))
+    highest = max(link.ratio for model in models.values() for link in model.couplings_)
+    return Explorer(draw, c_min=slider("C_min", 0, np.ceil(100 * highest) / 100, 0.01, 0.45))
 
 
 def confusion(recognizers: Mapping[str, ExpressionRecognizer], faces: Faces) -> Explorer:
     """The confusion matrix of test `faces` at any pose and noise."""
-    classes, truth = next(iter(recognizers.values())).classes_.tolist(), faces.label("expression")
-    matrix = go.Heatmap(
-        name="matrix",
-        x=classes,
-        y=classes,
-        zmin=0,
-        zmax=100,
-        colorscale="Viridis",
-        texttemplate="%{z:.0f}",
-        colorbar={"title": "%"},
+    first, truth = next(iter(recognizers)), faces.label("expression")
+    classes = in_course_order(recognizers[first].classes_.tolist())
+    names, end = {at + 0.5: name for at, name in enumerate(classes)}, len(classes)
+    panel = Panel(
+        "share of each true class (%)", Axis("predicted", 0, end, names), Axis("true", end, 0, names), (370, 240)
     )
-    figure = chart(
-        panel("share of each true class", [matrix], {"title": "predicted"}, {"title": "true", "autorange": "reversed"}),
-        width=600,
-    )
+    shades = list(map(to_hex, colormaps["viridis"](np.linspace(0, 1, 101))))
 
-    def draw(method: str, pan: float, tilt: float, sigma: float) -> Scene:
+    def draw(pan: int, tilt: int, sigma: float, method: str = first) -> Scene:
         predicted = recognizers[method].predict(view(faces.points, (pan, tilt), sigma))
-        shares = 100 * confusion_matrix(truth, predicted, labels=classes, normalize="true")
+        shares = np.rint(100 * confusion_matrix(truth, predicted, labels=classes, normalize="true")).astype(int)
+        cells = [
+            Box(
+                [[column, column + 1], [row, row + 1]],
+                shades[share],
+                "",
+                str(share),
+                "black" if share > 55 else "white",
+            )
+            for (row, column), share in np.ndenumerate(shares)
+        ]
         return Scene(
-            f"{np.mean(predicted == truth):.0%} of {len(truth)} faces are right.",
-            {"matrix": {"z": shares.round().tolist()}},
+            f"{method}: {np.mean(predicted == truth):.0%} of {len(truth)} faces are right.", [panel.showing(*cells)]
         )
 
-    return Explorer(draw, figure, method=choice(list(recognizers)), **pose_controls(), **noise_control())
+    return Explorer(draw, **pose_controls(), **noise_control(), **_method_control(recognizers))
 
 
 def missing(train: Faces, test: Faces) -> Explorer:
@@ -184,28 +178,25 @@ def missing(train: Faces, test: Faces) -> Explorer:
         case: {name: fitted(method, known[~is_case(known, *case)]) for name, method in methods.items()} | complete
         for case in product(FOUR_EXPRESSIONS, GAPS)
     }
-    names = [*methods, COMPLETE]
-    bars = go.Bar(
-        name="errors",
-        x=[name.replace(" ", "<br>") for name in names],
-        marker_color=[*map(colour, methods), GREY],
-        showlegend=False,
-    )
-    figure = chart(
-        face_panel("the average answer", line("truth", GREY, 3), line(OUR_GPR, SKY), line(OUR_CGPR, BLUE)),
-        panel("error on the missing case", [bars], {"tickangle": 0}, {"title": "RMSE (mm)", "range": [0, 5]}),
-        height=420,
-    )
+    rows = Axis("", 3.6, -0.6, dict(enumerate([*methods, COMPLETE])))
 
     def draw(remove: str, pan: int) -> Scene:
         asked = new[is_case(new, remove, pan)]
         answers = {name: model.predict(asked.X) for name, model in cases[remove, pan].items()}
-        errors = [rmse(answers[name], asked.frontal).mean() for name in names]
-        answers["truth"] = align_similarity(asked.frontal, answers[OUR_CGPR].mean(axis=0))
-        traces = {name: xy(outline(faces.mean(axis=0), scheme)) for name, faces in answers.items()}
+        errors = {name: rmse(answer, asked.frontal).mean() for name, answer in answers.items()}
+        truth = align_similarity(asked.frontal, answers[OUR_CGPR].mean(axis=0)).mean(axis=0)
+        outlines = [face(answers[name].mean(axis=0), scheme, colour(name), name) for name in (OUR_GPR, OUR_CGPR)]
+        bars = [
+            Box([[0, error], [row - 0.35, row + 0.35]], colour(name) if name in methods else GREY, text=f"{error:.2f}")
+            for row, (name, error) in enumerate(errors.items())
+        ]
         return Scene(
-            "; ".join(f"{name}: {error:.2f} mm" for name, error in zip(names, errors)),
-            traces | {"errors": {"y": errors}},
+            f"With no {remove} faces at a pan of {pan}° to learn from:",
+            [
+                face_panel("the average answer", faint_face(truth, scheme), *outlines),
+                Panel("error on that case", Axis("RMSE (mm)", 0, max(5, *errors.values())), rows, (220, 160), bars),
+            ],
         )
 
-    return Explorer(draw, figure, remove=choice(FOUR_EXPRESSIONS, "surprise"), pan=choice(GAPS))
+    pans = [(f"pan {pan}°", pan) for pan in GAPS]
+    return Explorer(draw, remove=choice(FOUR_EXPRESSIONS, "surprise"), pan=choice(pans, GAPS[0]))

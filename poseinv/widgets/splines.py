@@ -1,7 +1,6 @@
 """Explorers for the spline system."""
 
 from collections.abc import Sequence
-from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
 import ipywidgets
@@ -9,120 +8,82 @@ import numpy as np
 
 from ..data import view
 from ..experiments.splines import describe_clips
-from ..expression import DECODERS, SplineClassifier, ThinPlateSpline, ho_kashyap_steps
-from ..expression.spline import grid_lines
-from ..landmarks import SCHEMES, Faces
-from ..plots.shapes import polyline
-from ..plots.style import BLUE, GREY, ORANGE, PALETTE, RED
+from ..expression import DECODERS, SplineClassifier, ThinPlateSpline
+from ..landmarks import SCHEMES, Faces, rotation
+from ..plots.style import GREY, RED, in_course_order, label_colours
 from ..video.clips import Clip
 from ..video.drawing import draw as draw_marks
-from .explorer import (
-    Explorer,
-    Scene,
-    chart,
-    choice,
-    dots,
-    expression_controls,
-    face_panel,
-    line,
-    noise_control,
-    panel,
-    pose_controls,
-    slider,
-    xy,
-)
-from .pose import posed
+from .browser import Mouse
+from .controls import expression_controls, idle_expression_controls, noise_control, pose_controls, roll_control, slider
+from .explorer import Explorer
+from .panels import warp_panel
+from .pose import Actor
+from .scene import Scene
+from .svg import Axis, Box, Dots, Line, Panel
 
 if TYPE_CHECKING:
     from ..video.stream import Observation
 
 
+def _warp_scene(spline: ThinPlateSpline, points: np.ndarray, handles: bool = False) -> Scene:
+    """The warp to `points` (10, 2), with and without its affine part."""
+    return Scene(
+        f"Bending norm {spline.bending_norm([points])[0]:.4f}; intensity {spline.intensity([points])[0]:.4f}.",
+        [
+            warp_panel("the warp", spline, points, True, handles),
+            warp_panel("with the affine part undone", spline, points, False),
+        ],
+    )
+
+
+def sheet(neutral: np.ndarray) -> Explorer:
+    """A spline pinned to the points `neutral` (L, 2). The mouse drags them, and sliders make an affine change."""
+    spline = ThinPlateSpline(neutral - neutral.mean(axis=0))
+    pins = spline.neutral.copy()  # where they have been dragged to, before the affine change
+    controls = {
+        "shear": slider("shear", -0.4, 0.4, 0.02, 0),
+        "stretch": slider("stretch", 0.6, 1.3, 0.02, 1),
+        **roll_control(),
+    }
+
+    def linear(shear: float, stretch: float, roll: int) -> np.ndarray:
+        return np.array([[stretch, 0], [shear, 1]]) @ rotation((0, 0, roll))[:2, :2].T
+
+    def drag(pin: int, place: np.ndarray) -> None:
+        pins[pin] = place @ np.linalg.inv(linear(**{name: control.value for name, control in controls.items()}))
+        explorer.refresh()
+
+    def put_back(_: object) -> None:
+        pins[:] = spline.neutral
+        explorer.refresh()
+
+    button = ipywidgets.Button(description="Put the points back")
+    button.on_click(put_back)
+    explorer = Explorer(
+        lambda **affine: _warp_scene(spline, pins @ linear(**affine), True), [button, Mouse(drag)], **controls
+    )
+    return explorer
+
+
 def warp_grid(faces: Faces) -> Explorer:
     """The warp from the first subject's frontal neutral face to any view of them."""
-    ten = faces.select("tps10")
-    spline = ThinPlateSpline(ten.peak("neutral").points[0, :, :2])
-    grid = grid_lines(spline.neutral)
+    actor = Actor(faces.select("tps10"))
+    centre = actor("neutral", 0).mean(axis=1)
+    spline = ThinPlateSpline((actor("neutral", 0) - centre)[0, :, :2])
 
-    def draw(expression: str, intensity: float, pan: float, tilt: float, sigma: float, affine: bool) -> Scene:
-        seen = view(posed(ten, expression, intensity), (pan, tilt), sigma)
-        lines, points = (spline.warp(seen, query, affine)[0] for query in (grid, spline.neutral))
-        caption = f"Bending norm {spline.bending_norm(seen)[0]:.4f}; intensity {spline.intensity(seen)[0]:.4f}."
-        return Scene(caption, {"grid": xy(polyline(lines)), "landmarks": xy(points.T)})
+    def draw(pan: int, tilt: int, roll: int, sigma: float, strength: float, expression: str) -> Scene:
+        seen = view(actor(expression, strength) - centre, (pan, tilt, roll), sigma)[0]
+        return _warp_scene(spline, seen)._replace(idle=idle_expression_controls(expression, strength))
 
-    figure = chart(
-        face_panel("warp grid", line("grid", GREY, 1), dots("landmarks", BLUE, 8, "x")), width=460, height=440
-    )
-    affine = ipywidgets.Checkbox(True, description="affine part")
-    return Explorer(draw, figure, **expression_controls(), **pose_controls(0, 0), **noise_control(), affine=affine)
+    return Explorer(draw, **pose_controls(0, 0), **roll_control(), **noise_control(), **expression_controls())
 
 
-def ho_kashyap(problems: dict[str, tuple[np.ndarray, np.ndarray]], n_steps: int = 60) -> Explorer:
-    """Step through the procedure on named problems, each of points (n, 2) and boolean labels."""
-    runs = {
-        name: list(islice(ho_kashyap_steps(X, np.where(y, 1.0, -1.0)[:, None]), n_steps))
-        for name, (X, y) in problems.items()
-    }
-    reach = 1.1 * max(np.abs(X).max() for X, _ in problems.values())
-    x, y = ({"title": f"feature {n}", "range": [-reach, reach]} for n in (1, 2))
-    figure = chart(
-        panel(
-            "the plane",
-            [dots("one class", BLUE), dots("the other", ORANGE, symbol="square"), line("plane", RED, 2)],
-            x,
-            y,
-            True,
-        ),
-        panel(
-            "progress",
-            [line("errors", GREY, legend=False), dots("now", RED, 9, legend=False)],
-            {"title": "step"},
-            {"title": "|Ya - b|²", "rangemode": "tozero"},
-        ),
-        height=380,
-    )
-
-    def draw(problem: str, step: float) -> Scene:
-        (X, labels), run = problems[problem], runs[problem]
-        at = min(round(step), len(run) - 1)
-        now, errors = run[at], [(each.error**2).sum() for each in run]
-        normal, offset = now.planes[:2, 0], now.planes[2, 0]
-        length = np.linalg.norm(normal)
-        ends = (
-            (np.outer([-9, 9], reach * normal[::-1] * [1, -1]) - offset * normal / length) / length
-            if length > 1e-9
-            else np.empty((0, 2))
-        )
-        verdict = (
-            "separated, so it stops"
-            if now.separated[0]
-            else "no plane can separate these, so it stops"
-            if now.stuck[0]
-            else "going on"
-        )
-        wrong = ((now.error + now.margins) <= 1e-9).sum()
-        shown = {
-            "one class": X[labels].T,
-            "the other": X[~labels].T,
-            "plane": ends.T,
-            "errors": [range(len(run)), errors],
-            "now": [[at], [errors[at]]],
-        }
-        return Scene(
-            f"Step {at}. Points on the wrong side: {wrong}; {verdict}.",
-            {name: xy(np.array(rows)) for name, rows in shown.items()},
-        )
-
-    return Explorer(draw, figure, problem=choice(list(problems)), step=slider(0, n_steps - 1, 1, 0))
-
-
-def decoders(classifier: SplineClassifier, clip: Clip) -> Explorer:
-    """The labels that each decoder gives to a clip's frames, as tracking noise grows."""
+def decoders(classifier: SplineClassifier, clip: Clip, sigma: float = 1) -> Explorer:
+    """The labels that each decoder gives to a clip's frames, as the tracking noise moves from `sigma`."""
     rows = ["truth", "each frame alone", *DECODERS]
-    classes = sorted(classifier.classes_.tolist(), key=lambda name: name != classifier.neutral)
-    strips = [line(name, shade, 24) for name, shade in zip(classes, cycle(PALETTE))]
-    y = {"tickvals": list(range(len(rows))), "ticktext": rows, "range": [len(rows) - 0.4, -0.6]}
-    figure = chart(panel("labels", strips, {"title": "frame", "range": [0, len(clip)]}, y), height=300).update_layout(
-        margin_l=120
+    colours = label_colours(in_course_order(classifier.classes_.tolist()))
+    panel = Panel(
+        "labels", Axis("frame", 0, len(clip)), Axis("", len(rows) - 0.4, -0.6, dict(enumerate(rows))), (600, 170)
     )
 
     def draw(sigma: float) -> Scene:
@@ -130,39 +91,29 @@ def decoders(classifier: SplineClassifier, clip: Clip) -> Explorer:
         labels = np.array(
             [clip.labels, classifier.predict(features), *(classifier.decode(features, name) for name in DECODERS)]
         )
-        traces = {}
-        for name in classes:  # each run of a label is one thick stroke
-            row, frame = np.nonzero(np.diff(labels == name, prepend=False, append=False))
-            traces[name] = xy(polyline(np.column_stack([frame, row]).reshape(-1, 2, 2).astype(float)))
-        return Scene(
-            "; ".join(f"{name}: {np.mean(row == clip.labels):.0%}" for name, row in zip(rows[1:], labels[1:]))
-            + " right.",
-            traces,
-        )
+        runs = []
+        for name, colour in colours.items():
+            row, frame = np.nonzero(np.diff(labels == name, prepend=False, append=False))  # starts and ends, in turn
+            runs += [Box([*ends, at - 0.4, at + 0.4], colour, name) for at, ends in zip(row[::2], frame.reshape(-1, 2))]
+        scores = (f"{name}: {np.mean(row == clip.labels):.0%}" for name, row in zip(rows[1:], labels[1:]))
+        return Scene(f"Frames that are right. {'; '.join(scores)}.", [panel.showing(*runs)])
 
-    return Explorer(draw, figure, sigma=slider(0, 3, 0.1, 1, "noise (mm)"))
+    return Explorer(draw, **noise_control(sigma))
 
 
 def player(frames: Sequence[np.ndarray], observations: Sequence["Observation"], spline: ThinPlateSpline) -> Explorer:
     """Play a tracked clip, with its points, warp grid and label."""
     intensity = np.array([seen.intensity for seen in observations])
-    traces = [
-        line("intensity", GREY, legend=False, **xy(np.array([range(len(frames)), intensity]))),
-        dots("now", RED, 9, legend=False),
-    ]
-    figure = chart(
-        panel("strength of expression", traces, {"title": "frame"}, {"title": "intensity"}), width=420, height=270
-    )
+    highest = 1.1 * np.nanmax([*intensity, 0.01])
+    panel = Panel("the spline's intensity", Axis("frame", 0, len(frames)), Axis("intensity", 0, highest), (340, 170))
 
-    def show(frame: int) -> Scene:
+    def draw(frame: int) -> Scene:
         seen = observations[frame]
-        image = draw_marks(frames[frame], SCHEMES["tps10"].widen(seen.points), str(seen.label or seen.status), spline)
-        return Scene(
-            f"Frame {frame}: {seen.label or seen.status}.", {"now": xy(np.array([[frame], [seen.intensity]]))}, image
-        )
+        label = str(seen.label or seen.status)
+        marks = Line([np.arange(len(frames)), intensity], GREY), Dots([frame, seen.intensity], RED, radius=5)
+        picture = draw_marks(frames[frame], SCHEMES["tps10"].widen(seen.points), label, spline)
+        return Scene(f"Frame {frame}: {label}.", [panel.showing(*marks)], picture)
 
-    explorer = Explorer(show, figure, frame=ipywidgets.IntSlider(max=len(frames) - 1))
-    play = ipywidgets.Play(max=len(frames) - 1, interval=80)
-    ipywidgets.jslink((play, "value"), (explorer.controls["frame"], "value"))
-    explorer.children[0].children += (play,)
-    return explorer
+    frame, play = slider("frame", 0, len(frames) - 1, 1, 0), ipywidgets.Play(max=len(frames) - 1, interval=80)
+    ipywidgets.jslink((play, "value"), (frame, "value"))
+    return Explorer(draw, [play], frame=frame)

@@ -1,0 +1,31 @@
+// Tell the kernel where a handle is being dragged. The picture is replaced at every move, so we listen further up.
+export default {
+  render({ model, el }) {
+    const listening = new AbortController();
+    const listen = (type, action) => document.addEventListener(type, action, { signal: listening.signal });
+    const explorer = () => el.closest(".poseinv-explorer");
+    let handle = null, waiting = null;
+
+    function placeOf(event) {
+      const area = explorer().querySelector("[data-pin]").closest("[data-corners]");
+      const [left, right, bottom, top] = area.dataset.corners.split(" ").map(Number);
+      const pixel = new DOMPoint(event.clientX, event.clientY).matrixTransform(area.getScreenCTM().inverse());
+      const share = (pixels, side) => Math.min(Math.max(pixels / side.baseVal.value, 0), 1);
+      return [left + (right - left) * share(pixel.x, area.width), top + (bottom - top) * share(pixel.y, area.height)];
+    }
+
+    listen("pointerdown", (event) => {
+      if (event.target.dataset?.pin === undefined || !explorer()?.contains(event.target)) return;
+      handle = Number(event.target.dataset.pin);
+      explorer().setPointerCapture(event.pointerId);
+      event.preventDefault();
+    });
+    listen("pointermove", (event) => {
+      if (handle === null) return;
+      if (!waiting) requestAnimationFrame(() => { model.send(waiting); waiting = null; });
+      waiting = { handle, place: placeOf(event) };
+    });
+    for (const type of ["pointerup", "pointercancel"]) listen(type, () => { handle = null; });
+    return () => listening.abort();
+  },
+};
