@@ -63,7 +63,8 @@ def drag(page, handle, right, down):
 @pytest.mark.parametrize(
     "smallest, allowed", [(1e6, set()), (0, {GIVING_UP})], ids=["large code stalls", "any code stalls"]
 )
-def test_every_explorer_draws_and_shows_the_same_after_a_reload(smallest, allowed):
+def test_every_explorer_draws_and_shows_the_same_after_a_reload(smallest, allowed, monkeypatch, tmp_path):
+    monkeypatch.setenv("POSEINV_WEIGHTS", str(tmp_path))  # so there is no detector
     sources = ["from tests.explorers import every_explorer\nexplorers = every_explorer()"]
     cells = map(new_code_cell, sources + [f"explorers[{name!r}]" for name in NAMES])
     with open_lab() as lab:
@@ -80,6 +81,10 @@ def test_every_explorer_draws_and_shows_the_same_after_a_reload(smallest, allowe
                 move_a_control(explorer)
         assert page.locator(".poseinv-still:visible").count() == 0
 
+        explorers["mirror"].get_by_text("Start the camera").click()
+        expect(explorers["mirror"]).to_contain_text("needs the face detector")
+        expect(explorers["mirror"].get_by_text("Start the camera")).to_be_visible()
+
         pin = explorers["sheet"].locator("[data-pin='1']")
         expect(explorers["sheet"]).to_contain_text("Bending norm 0.0000")
         start = drag(page, pin, 20, -12)
@@ -90,12 +95,12 @@ def test_every_explorer_draws_and_shows_the_same_after_a_reload(smallest, allowe
         expect(explorers["sheet"]).not_to_contain_text("Bending norm 0.0000")
         page.wait_for_timeout(500)
 
-        before = {name: on_screen(explorer) for name, explorer in explorers.items()}
+        before = {name: on_screen(explorer) for name, explorer in explorers.items() if name != "mirror"}
         assert lab.log() == []
         lab.command("docmanager:save")
         lab.open("all.ipynb")
         expect(page.locator(".poseinv-explorer .poseinv-caption")).to_have_count(len(NAMES))
-        assert {name: on_screen(explorer) for name, explorer in explorers.items()} == before
+        assert {name: on_screen(explorers[name]) for name in before} == before
         assert lab.log() == [] and set(lab.problems) <= allowed
 
         lab.shut_down_kernel()

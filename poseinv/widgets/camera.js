@@ -33,9 +33,9 @@ export default {
       await new Promise((resolve) => setTimeout(resolve, due - performance.now()));
       due = Math.max(due + 1000 / SIZE.frameRate, performance.now());
       if (!video.srcObject) return null;
-      const scale = Math.min(SIZE.width / video.videoWidth, 1);
-      [canvas.width, canvas.height] = [scale * video.videoWidth, scale * video.videoHeight];
-      canvas.getContext("2d", { willReadFrequently: true }).drawImage(video, 0, 0, canvas.width, canvas.height);
+      const height = Math.round((SIZE.width * video.videoHeight) / video.videoWidth);
+      if (canvas.width !== SIZE.width || canvas.height !== height) [canvas.width, canvas.height] = [SIZE.width, height];
+      canvas.getContext("2d", { willReadFrequently: true, alpha: false }).drawImage(video, 0, 0, canvas.width, canvas.height);
       return canvas.toDataURL("image/jpeg", 0.8).split(",")[1]; // toBlob would wait for an idle moment
     }
 

@@ -7,6 +7,7 @@ disagree with its caption, and a page that is reloaded, or slow, gets all of it 
 import json
 import os
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,6 +15,7 @@ from uuid import uuid4
 import ipywidgets
 import numpy as np
 from IPython.display import display
+from threadpoolctl import ThreadpoolController
 
 from .scene import Scene
 
@@ -33,7 +35,7 @@ class Explorer(ipywidgets.VBox):
     def __init__(
         self, draw: Callable[..., Scene], extras: Sequence[ipywidgets.Widget] = (), **controls: ipywidgets.ValueWidget
     ) -> None:
-        self.controls, self._draw = controls, draw
+        self.controls, self._draw, self._threads = controls, draw, ThreadpoolController()
         self.view = ipywidgets.HTML().add_class("poseinv-scene")
         self.refresh()
         for control in controls.values():
@@ -63,7 +65,12 @@ class Explorer(ipywidgets.VBox):
         return scene
 
     def _scene(self, **changes: Any) -> Scene:
-        return self._draw(**{name: control.value for name, control in self.controls.items()} | changes)
+        with self._one_thread():
+            return self._draw(**{name: control.value for name, control in self.controls.items()} | changes)
+
+    def _one_thread(self) -> AbstractContextManager:
+        """BLAS's idle threads keep spinning after a product, and take a core from the browser."""
+        return self._threads.limit(limits=1)
 
     def still(self) -> str:
         """HTML that stands in for the explorer wherever it has no kernel. The live explorer hides it."""

@@ -1,6 +1,7 @@
 """Explorers that show the embedded head."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ PORTRAIT = Studio(size=(250, 290), zoom=0.72, supersample=1)
 N_PEOPLE = 12
 
 
+@lru_cache(1)  # most moves only turn the head
 def vertices(expression: str, strength: float, person: int) -> np.ndarray:
     """The head of a person who is not in the cohort."""
     head = load_head()

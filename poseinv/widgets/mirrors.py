@@ -35,12 +35,15 @@ class Mirror(Explorer):
         elif event == "stop":
             self._running, self._now = None, Scene(_OFF, [])
         elif self._running and image is not None:
-            follower, paint = self._running
-            found = follower.update(image).values()
-            largest = max(found, key=lambda points: np.ptp(points, axis=0).prod(), default=None)
-            self._now = Scene("No face is in view.", self._empty) if largest is None else paint(largest * [1, -1])
+            with self._one_thread():
+                self._now = self._look(image, *self._running)
         self.view.value = self._now.html() + f'<i data-answers="{number}" data-live="{bool(self._running)}"></i>'
         return self._now
+
+    def _look(self, image: np.ndarray, follower: FaceFollower, paint: Painter) -> Scene:
+        found = follower.update(image).values()
+        largest = max(found, key=lambda points: np.ptp(points, axis=0).prod(), default=None)
+        return Scene("No face is in view.", self._empty) if largest is None else paint(largest * [1, -1])
 
     def _start(self) -> Scene:
         try:
