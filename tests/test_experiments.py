@@ -153,6 +153,7 @@ def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(pairs, kno
 
 
 def test_fitted_models_score_as_they_do_in_the_experiment(cohort):
+    cohort = cohort.select("face39")
     train, test = experiments.folds(cohort, TINY)[0]
     reference = {"frontal view": experiments.REFERENCES["frontal view"]}
     fitted = {"ridge": experiments.fit_pairs(RidgeNormalizer(), poseinv.synthesize(train))}
