@@ -24,12 +24,13 @@ test: .venv/ready-test .venv/ready-site
 figures: .venv/ready
 	$(BIN)/poseinv figures --size $(SIZE) $(if $(DATA),--data "$(DATA)")
 
-# Here DATA is the folder of evaluation data that docs/results.md describes. It is optional.
+# Here DATA is the folder of evaluation data that docs/data.md describes. It is optional.
 bench: .venv/ready-test .venv/ready-bench
 	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data "$(DATA)") $(ONLY)
 
 accuracy: .venv/ready
-	$(BIN)/python -m benchmarks.accuracy $(if $(DATA),"$(DATA)")
+	$(BIN)/python -m benchmarks.accuracy $(ONLY) $(if $(DATA),--data "$(DATA)") \
+		$(if $(FER),--fer "$(FER)") $(if $(CLIPS),--clips "$(CLIPS)")
 
 html: .venv/ready-site
 	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/doctrees . site

@@ -1,6 +1,6 @@
-"""Accuracy on data that the project does not ship: `python -m benchmarks.accuracy DATA_FOLDER`.
+"""Every figure in docs/results.md: `make accuracy DATA=folder FER=folder CLIPS=folder`.
 
-The folder's layout is in docs/results.md. Without one, only the embedded cohort is measured.
+The folders' layout is in docs/data.md. Without them, only the embedded cohort is measured.
 """
 
 import argparse
@@ -14,17 +14,15 @@ from scipy.stats import chi2
 
 import poseinv
 from poseinv import experiments
-from poseinv.analysis.report import pose_drift
-from poseinv.data import Pairs
 from poseinv.experiments import summarise, tables
 from poseinv.experiments.contestants import FRONTAL, FrontalView
 from poseinv.experiments.study import OUR_CGPR
-from poseinv.landmarks import IBUG68, MEASURES, Faces, mirror, rmse, to_complex, to_points
+from poseinv.landmarks import MAIN_MEASURES, Faces, mirror, rmse, to_complex, to_points
 from poseinv.plots import wide
 
-from .peers import Frontaliser
+from .real_faces import Section, real_labels, real_poses
+from .real_pictures import clips, fer2013, what_is_visible
 
-Section = tuple[str, pd.DataFrame | pd.Series]
 SPLIT = replace(experiments.SIZES["paper"], sigmas=(0, 1, 3), test_subjects=tuple(range(40, 50)))
 
 
@@ -35,7 +33,7 @@ def papers(faces: Faces) -> Iterator[Section]:
             value,
             wide(summarise(grid.errors, ["method", "sigma", "poses"], value), ["poses", "sigma"], ("method",)),
         )
-    drift = grid.errors.query("sigma == 0").groupby("method", sort=False)[list(MEASURES)]
+    drift = grid.errors.query("sigma == 0").groupby("method", sort=False)[MAIN_MEASURES]
     yield "pose leakage, mm", drift.mean().dropna()
     yield ("pose", wide(tables.pose_accuracy(experiments.run_pose_accuracy(faces, SPLIT)), ["measure", "sigma"]))
     missing = experiments.run_missing(faces, SPLIT).query("expression != 'neutral'")
@@ -100,81 +98,6 @@ def continuous(faces: Faces) -> Iterator[Section]:
     )
 
 
-def _default_on(pairs: Pairs) -> pd.DataFrame:
-    model = poseinv.default_model()
-    found = model.normalizer_.infer(pairs.X)
-    scores = {
-        "ok": 100.0 * (found.status == "ok"),
-        "rmse": rmse(found.frontal, pairs.frontal),
-        "named right": 100.0 * (model.label(found.frontal) == pairs.views.label("expression")),
-    }
-    scores_by_row, view = pd.DataFrame(scores), np.where(pairs.pose.any(axis=1), "turned", "frontal")
-    unused = pd.factorize(pairs.views.label("subject"))[0] % 2 == 1  # the others guided the model's settings
-    return pd.concat(
-        {
-            "all": scores_by_row.groupby(view).mean(),
-            "never tuned on": scores_by_row[unused].groupby(view[unused]).mean(),
-        }
-    )
-
-
-def real_faces(data: Path) -> Iterator[Section]:
-    from poseinv.detect import MeshDetector
-    from poseinv.video.frames import Footage
-
-    london, model = poseinv.read(data / "london/landmarks.csv"), poseinv.default_model()
-    inner = london.select("inner51")
-    rows = pd.concat(
-        [
-            experiments.run_real_views(inner),
-            experiments.run_real_views(inner, {"default model": model.normalizer_}, refit=False),
-        ]
-    )
-    yield "London", wide(tables.real_views(rows), ["measure", "view"], ("method",))
-    pairs = poseinv.pair_views(london)
-    peer = Frontaliser(data)
-    peer_error = rmse(np.array([peer(face) for face in pairs.X])[:, 17:], pairs.frontal[:, 17:])
-    yield (
-        "London, Vonikakis and Winkler",
-        pd.Series(peer_error).groupby(pairs.pose.any(axis=1)).mean().set_axis(["frontal", "turned"]),
-    )
-    yield "default model, London landmarks", _default_on(poseinv.pair_views(inner))
-    detector = MeshDetector()
-    found = [
-        detector.detect(next(iter(Footage(data / "london/photos" / name))).image) for name in london.label("photo")
-    ]
-    yield "faces found in each London photo", pd.Series(map(len, found)).value_counts()
-    largest = np.array([max(faces, key=lambda face: abs(face.square.edge)).points for faces in found]) * [1, -1]
-    yield (
-        "default model, London photos",
-        _default_on(poseinv.pair_views(Faces(largest, london.labels).select("inner51"))),
-    )
-
-    cohort = experiments.load_faces(data / "ict/cohort.npz", "inner51").query("intensity in [0, 4]")
-    named = model.predict(cohort.points[..., :2])
-    right = cohort.labels.assign(right=100.0 * (named == cohort.label("expression")))
-    recall = pd.DataFrame(
-        {
-            name: part.groupby("expression")["right"].mean()
-            for name, part in (("all", right), ("never tuned on", right.query("subject >= 25")))
-        }
-    )
-    yield "default model, recall on ICT", pd.concat([recall, recall.mean().to_frame("mean").T])
-
-    sweep = data / "samples/openface/of_head_sweep_every5th.csv"
-    ours, theirs = (
-        poseinv.analyze(sweep),
-        -np.degrees(pd.read_csv(sweep, skipinitialspace=True)[["pose_Ry", "pose_Rx"]]),
-    )
-    ok = (ours["status"] == "ok").to_numpy()
-    agreement = {name: ours[name].corr(theirs[column]) for name, column in zip(["pan_deg", "tilt_deg"], theirs)}
-    yield "head sweep, correlation with OpenFace", pd.Series(agreement | {"rows ok": ok.mean()})
-    before = poseinv.measure(poseinv.read(sweep).points, IBUG68)[ok]
-    after = ours.loc[ok, [MEASURES[name].column for name in before]].set_axis(before.columns, axis=1)
-    drift = {name: pose_drift(values, theirs[ok].to_numpy()) for name, values in (("before", before), ("after", after))}
-    yield "head sweep, drift with OpenFace's pose, mm", pd.DataFrame(drift)
-
-
 def five_folds(faces: Faces) -> Iterator[Section]:
     """One split has 250 test faces, so a point of accuracy is within its noise. This uses all 1250."""
     methods = {name: experiments.standard_methods()[name] for name in (OUR_CGPR, "continuous")} | {
@@ -184,17 +107,25 @@ def five_folds(faces: Faces) -> Iterator[Section]:
     yield "accuracy over five folds, σ = 0", rows.groupby(["method", "poses"])["accuracy"].mean()
 
 
-def sections(data: Path | None) -> Iterator[Section]:
+def synthetic(data: Path | None) -> Iterator[Section]:
     for name, path in [*([("ICT", data / "ict/cohort.npz")] if data else []), ("embedded", None)]:
         faces = experiments.load_faces(path)
         for measured in papers(faces), continuous(faces), five_folds(faces):
             yield from ((f"{name} cohort: {heading}", table) for heading, table in measured)
-    if data:
-        yield from real_faces(data)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, nargs="?")
-    for heading, table in sections(parser.parse_args().data):
-        print(f"\n## {heading}\n{table.round(3).to_string()}", flush=True)
+    parser.add_argument("only", nargs="*", help="synthetic, poses, labels, visible, clips or fer; by default, all")
+    for option in "--data", "--fer", "--clips":
+        parser.add_argument(option, type=Path)
+    given = parser.parse_args()
+    parts = {"synthetic": synthetic(given.data)}
+    if data := given.data:
+        parts |= {"poses": real_poses(data), "labels": real_labels(data), "visible": what_is_visible(data)}
+        parts["clips"] = clips(data, given.clips)
+    if given.fer:
+        parts["fer"] = fer2013(given.fer)
+    for part in given.only or parts:
+        for heading, table in parts[part]:
+            print(f"\n## {heading}\n{table.round(3).to_string()}", flush=True)

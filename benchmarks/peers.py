@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 
@@ -34,6 +33,8 @@ def track_with_ecc(frames: list[np.ndarray], points: np.ndarray, reach: int = 12
 
     Of reaches from 8 to 16, 12 gave it the least error.
     """
+    import cv2
+
     first = cv2.cvtColor(frames[0], cv2.COLOR_RGB2GRAY)
     templates = [cv2.getRectSubPix(first, (2 * reach + 1,) * 2, tuple(point)) for point in points]
     linear, tracks = np.tile(np.eye(2), (len(points), 1, 1)), [points]

@@ -1,85 +1,127 @@
-"""Build the default model from synthetic faces alone.
+"""Build the default model. docs/data.md says what it learns from, and why.
 
-python data_prep/render_training_set.py build/rendered.npz
-python data_prep/build_default_model.py build/rendered.npz
-
-The normaliser learns from what two detectors report on rendered heads, and from the mesh's own points,
-displaced at random as other detectors might place them. The classifiers learn from the displaced points only:
-on detector output they latch on to that detector's habits.
+python -m data_prep.render_training_set build/rendered.npz
+python -m data_prep.build_default_model DATA_FOLDER build/rendered.npz
 """
 
 import argparse
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.frozen import FrozenEstimator
 
-from poseinv import ContinuousNormalizer, ExpressionRecognizer, FrontalSVM, save, view
+from poseinv import ContinuousNormalizer, ExpressionRecognizer, FrontalLogistic, save
 from poseinv.analysis.model import DEFAULT_MODEL_FILE
-from poseinv.data import load_head
-from poseinv.landmarks import EXPRESSIONS, IBUG68, SCHEMES, mirror
+from poseinv.data import Pairs
+from poseinv.data.head import Head
+from poseinv.landmarks import IBUG68, mirror
 
-SCHEME = SCHEMES["inner51"]
-HEAD = load_head().at(load_head().landmarks[list(SCHEME.ibug)])
-# Of EXPRESSIONS. Most real faces are neutral or smiling, and real smiles are often slight.
-SHARES = [0.27, 0.066, 0.066, 0.066, 0.4, 0.066, 0.066]
-WEAKEST_SMILE, WEAKEST_OTHER, STRONGEST = 0.15, 0.7, 1.3
-DISTANCE, DETECTOR_NOISE = 900, 0.3  # mm
+from . import real_sets
+from .render_training_set import AT_REST, FRONTAL, N_SHOTS
+from .simulated import HEAD, SCHEME, displaced_people, ict_head, photographed, random_field, random_poses
 
+Rng = np.random.Generator
+Views = tuple[np.ndarray, np.ndarray, np.ndarray]  # views, their frontal faces, and poses
+Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # views at rest, views with an expression, and labels
 
-def random_field(n: int, smooth: float, rough: float, rng: np.random.Generator) -> np.ndarray:
-    """Values (n, L, 3) that points within 15 mm share (`smooth`), plus each point's own (`rough`)."""
-    covariance = smooth**2 * np.exp(-cdist(HEAD.mean, HEAD.mean, "sqeuclidean") / (2 * 15**2))
-    return np.linalg.cholesky(covariance + (rough**2 + 1e-6) * np.eye(SCHEME.size)) @ rng.normal(
-        size=(n, SCHEME.size, 3)
-    )
-
-
-def displaced_people(
-    n: int, smooth: float, rough: float, gain: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """3D faces at rest and with an expression, and its label. Each is marked up by a detector of its own.
-
-    That detector misplaces points symmetrically by `smooth` and `rough` mm, and scales their motion by 1 ± `gain`.
-    """
-    labels = rng.choice(EXPRESSIONS, n, p=SHARES)
-    strength = rng.uniform(np.where(labels == "happy", WEAKEST_SMILE, WEAKEST_OTHER), STRONGEST)
-    motion = HEAD.vertices(units=strength[:, None] * [HEAD.styled(label, rng) for label in labels]) - HEAD.mean
-    offset, response = random_field(n, smooth, rough, rng), random_field(n, gain, 0, rng)
-    rest = HEAD.vertices(rng.normal(0, 1.1, (n, len(HEAD.identity)))) + (offset + mirror(offset, SCHEME)) / 2**0.5
-    motion *= 1 + (response + response[:, list(SCHEME.mirror)]) / 2**0.5
-    stretch = rng.normal(1, [0.01, 0.03, 0.06], (n, 1, 3))
-    return rest * stretch, (rest + motion) * stretch, labels
+# How often each real view counts, beside 8,000 synthetic ones.
+REPEATS = {"london photos": 15, "london landmarks": 50, "pointing": 30}
+# These three were chosen on the even-numbered photos of FER2013's training set. No weight is fitted to it.
+BROW_GAIN, TEMPERATURE, DOUBT = 0.7, 1.25, 0.07
 
 
-def fit_normalizer(rendered: Path, rng: np.random.Generator) -> ContinuousNormalizer:
-    with np.load(rendered) as file:
-        pose = file["pose"]
-        sets = [IBUG68.take(file[name], SCHEME) * [1, -1] for name in ("mesh468", "mesh478")]
-    faces = displaced_people(len(pose), smooth=1.5, rough=1.2, gain=0, rng=rng)[1]
-    sets.append(
-        np.stack([view(faces, angles, DETECTOR_NOISE, DISTANCE, rng) for angles in pose.swapaxes(0, 1)], axis=1)
-    )
-    views, poses = np.concatenate(sets), np.concatenate([pose] * len(sets))
-    frontal = np.broadcast_to(views[:, :1], views.shape)
-    found = np.isfinite(views + frontal).all(axis=(2, 3))
-    return ContinuousNormalizer(SCHEME, smooth=0.8, rough=0.4).fit(views[found], frontal[found], poses[found])
+class Material(NamedTuple):
+    """All that the model learns from."""
+
+    real: dict[str, Pairs]
+    ict: Head
+    rendered: np.ndarray  # (people, shots, L, 2), as our detector saw them
+    rendered_pose: np.ndarray
+    rendered_label: np.ndarray
+
+    @classmethod
+    def read(cls, data: Path, rendered: Path) -> "Material":
+        with np.load(rendered) as file:
+            points = IBUG68.take(file["points"], SCHEME) * [1, -1]
+            found = np.isfinite(points).all(axis=(1, 2, 3))
+            return cls(real_sets.paired(data), ict_head(data), points[found], file["pose"][found], file["label"][found])
+
+    def without_fold(self, fold: int) -> "Material":
+        kept = {name: pairs[real_sets.fold_of(pairs.views.labels) != fold] for name, pairs in self.real.items()}
+        return self._replace(real=kept)
 
 
-def build(rendered: Path) -> ExpressionRecognizer:
+def fit_normalizer(material: Material, rng: Rng) -> ContinuousNormalizer:
+    turned = material.rendered[:, FRONTAL + 1 :]
+    frontal = np.broadcast_to(material.rendered[:, [FRONTAL]], turned.shape)
+    sets = [(np.concatenate(turned), np.concatenate(frontal), np.concatenate(material.rendered_pose[:, FRONTAL + 1 :]))]
+    protractor = _fit_to(sets)  # it knows our detector only, and at true poses
+    for head, n, smooth, rough in (HEAD, 3000, 1.5, 1.2), (material.ict, 1000, 1.2, 0.8):
+        faces, pose = displaced_people(head, n, smooth, rough, 0, rng)[1], random_poses(n, rng)
+        sets.append((photographed(faces, pose, rng), photographed(faces, 0 * pose, rng), pose))
+    for name, pairs in material.real.items():
+        # People were only told where to look. How far each really turned is read off the photos.
+        turned_pairs = pairs[np.flatnonzero(pairs.pose.any(axis=1))]
+        pose = protractor.infer(turned_pairs.X).pose - protractor.infer(turned_pairs.frontal).pose
+        sets += [(turned_pairs.X, turned_pairs.frontal, pose)] * REPEATS[name]
+    return _fit_to(sets)
+
+
+def _fit_to(sets: list[Views]) -> ContinuousNormalizer:
+    normalizer = ContinuousNormalizer(SCHEME, smooth=0.3, rough=0.2, n_sides=8, correct_poses=False)
+    return normalizer.fit(*map(np.concatenate, zip(*sets)))
+
+
+def like_our_detector(material: Material, normalizer: ContinuousNormalizer, n: int, rng: Rng) -> Examples:
+    """Faces like real ones at rest, which move as the detector saw rendered heads move, or as real people smiled."""
+    resting, smiles = _real_faces(material, normalizer)
+    mixes = rng.standard_normal((n, len(resting))) * 1.2 / len(resting) ** 0.5  # wider than our few dozen people
+    rest = resting.mean(axis=0) + np.tensordot(mixes, resting - resting.mean(axis=0), 1)
+    rest += random_field(n, 0.6, 0.3, rng)[..., :2]
+
+    shots = normalizer.predict(np.concatenate(material.rendered)).reshape(material.rendered.shape)
+    person, shot = rng.integers(len(shots), size=n), rng.integers(-1, N_SHOTS, size=n).clip(FRONTAL)
+    labels = material.rendered_label[person]
+    motion = (shots[person, shot] - shots[person, AT_REST]) * rng.uniform(0.6, 1.2, (n, 1, 1))
+    motion[:, SCHEME.regions["left_brow"] + SCHEME.regions["right_brow"]] *= BROW_GAIN
+    real = np.flatnonzero((labels == "happy") & (rng.random(n) < 0.5))
+    motion[real] = rng.choice(smiles, len(real)) * rng.uniform(1.1, 2, (len(real), 1, 1))  # a studio smile is slight
+    return rest, rest + motion, labels
+
+
+def _real_faces(material: Material, normalizer: ContinuousNormalizer) -> tuple[np.ndarray, np.ndarray]:
+    """Normalised faces at rest, and what each smile changed."""
+    resting, smiles = [], []
+    for pairs in material.real.values():
+        faces, labels = normalizer.predict(pairs.X), pairs.views.labels.rename_axis("row").reset_index()
+        neutral, happy = (labels[labels["expression"] == name] for name in ("neutral", "happy"))
+        both = happy.merge(neutral, on=["subject", "pan"], suffixes=("", "_at_rest"))
+        resting.append(faces[neutral["row"]][:: 1 if len(happy) else 4])  # Pointing'04 has many views of few people
+        smiles.append(faces[both["row"]] - faces[both["row_at_rest"]])
+    return np.concatenate(resting), np.concatenate(smiles)
+
+
+def like_other_detectors(head: Head, n: int, rng: Rng) -> Examples:
+    rest, faces, labels = displaced_people(head, n, smooth=0.8, rough=1.2, gain=0.3, rng=rng)
+    pose = random_poses(n, rng) * (rng.random((n, 1)) < 0.5)
+    return photographed(rest, rng.normal(0, 6, pose.shape), rng), photographed(faces, pose, rng), labels
+
+
+def build(material: Material) -> ExpressionRecognizer:
     rng = np.random.default_rng(0)
-    normalizer = fit_normalizer(rendered, rng)
-    rest, faces, labels = displaced_people(24_000, smooth=0.8, rough=1.8, gain=0.3, rng=rng)
-    pose = rng.uniform([-50, -28], [50, 28], (len(faces), 2)) * (rng.random((len(faces), 1)) < 0.5)
-    views = view(faces, pose, DETECTOR_NOISE, DISTANCE, rng)
-    # A real reference frame is neither quite frontal nor quite at rest.
-    neutral = view(rest + random_field(len(rest), 0.4, 0.3, rng), rng.normal(0, 6, pose.shape), 0, DISTANCE)
-    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), FrontalSVM(C=1e-4, balance=0))
-    return recognizer.fit(views, labels, neutral=neutral)
+    normalizer = fit_normalizer(material, rng)
+    sets = [like_our_detector(material, normalizer, 16_000, rng)]
+    sets += [like_other_detectors(head, 2000, rng) for head in (HEAD, material.ict)]
+    rest, faces, labels = map(np.concatenate, zip(*sets))
+    rest += random_field(len(rest), 0.4, 0.3, rng)[..., :2]  # a real reference frame is not quite at rest
+    rest, faces = (np.concatenate([points, mirror(points, SCHEME)]) for points in (rest, faces))
+    classifier = FrontalLogistic(temperature=TEMPERATURE, doubt=DOUBT)
+    return ExpressionRecognizer(FrozenEstimator(normalizer), classifier).fit(faces, np.tile(labels, 2), neutral=rest)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
     parser.add_argument("rendered", type=Path)
-    save(build(parser.parse_args().rendered), DEFAULT_MODEL_FILE)
+    save(build(Material.read(**vars(parser.parse_args()))), DEFAULT_MODEL_FILE)

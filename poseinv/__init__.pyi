@@ -7,6 +7,7 @@ from .data import make_cohort as make_cohort
 from .data import pair_views as pair_views
 from .data import synthesize as synthesize
 from .data import view as view
+from .expression import FrontalLogistic as FrontalLogistic
 from .expression import FrontalSVM as FrontalSVM
 from .expression import HoKashyap as HoKashyap
 from .expression import SplineClassifier as SplineClassifier

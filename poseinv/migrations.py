@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from .normalize import CGPRNormalizer, GPRNormalizer, Kernel
+from .normalize import CGPRNormalizer, ContinuousNormalizer, GPRNormalizer, Kernel
 from .recognition import ExpressionRecognizer
 
 
@@ -27,6 +27,8 @@ def from_format_1(model: Any) -> Any:
     match model:
         case Kernel():
             state["profile"] = "rbf"
+        case ContinuousNormalizer():
+            state.update(n_sides=4, correct_poses=False)
         case GPRNormalizer():
             state["interpolate"] = None if isinstance(model, CGPRNormalizer) else False
             if "experts_" in state:

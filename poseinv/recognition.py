@@ -12,7 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from .estimators import FaceEstimator
-from .expression import FrontalSVM
+from .expression import FrontalLogistic, FrontalSVM
 from .expression.labels import encode_labels
 from .landmarks import (
     SchemeLike,
@@ -36,7 +36,7 @@ class ExpressionRecognizer(ClassifierMixin, FaceEstimator):
     ----------
     normalizer : by default a `ContinuousNormalizer`. A scikit-learn regressor is used as one map for all poses.
         To keep one that is already fitted, wrap it in `sklearn.frozen.FrozenEstimator`.
-    classifier : by default a `FrontalSVM`. Any other is given the frontal faces as rows (n, 2L).
+    classifier : by default a `FrontalSVM`. One that is not poseinv's own is given the frontal faces as rows (n, 2L).
 
     After `fit`, `neutral_` is the average neutral face, or the average of all if none is labelled neutral.
     `relative_classifier_` reads faces that are referred to their owner's neutral face; it is None unless
@@ -116,7 +116,7 @@ class ExpressionRecognizer(ClassifierMixin, FaceEstimator):
             normalizer = as_normalizer(normalizer, scheme)
             normalizer.fit(views, np.asarray(frontal, dtype=np.float64), pose=pose)
         self.normalizer_, self.scheme_ = normalizer, get_scheme(scheme)
-        if isinstance(classifier, FrontalSVM):
+        if isinstance(classifier, FrontalSVM | FrontalLogistic):
             return classifier.set_params(scheme=scheme)
         return make_pipeline(FunctionTransformer(flatten), classifier)
 

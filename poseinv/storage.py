@@ -44,6 +44,7 @@ CLASSES: dict[str, type] = {
         normalize.CGPRNormalizer,
         normalize.ContinuousNormalizer,
         expression.FrontalSVM,
+        expression.FrontalLogistic,
         expression.ThinPlateSpline,
         expression.HoKashyap,
         expression.SplineClassifier,

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 import poseinv
 from poseinv import experiments
 from poseinv.cli import main
+from poseinv.data import load_head
 from poseinv.landmarks import IBUG68
 from poseinv.readers import wide_table as wide_reader
 
@@ -30,6 +31,22 @@ def test_the_default_model_names_every_expression(cohort):
     table = poseinv.analyze(save(poseinv.view(strong.points, (25, 0)), truth=strong.label("expression")), y_up=True)
     recall = (table["expression"] == table["truth"]).groupby(table["truth"]).mean()
     assert len(recall) == 7 and recall.min() > 0.3 and recall.mean() > 0.65
+
+
+def test_the_default_model_rules_no_label_out_and_does_not_take_talking_for_smiling():
+    head, rng = load_head().at(load_head().landmarks), np.random.default_rng(0)
+
+    def chances(**units):
+        weights = [units.get(name.removesuffix("Left").removesuffix("Right"), 0) for name in head.unit_names]
+        faces = head.vertices(rng.standard_normal((40, len(head.identity))), np.array(weights))
+        return poseinv.analyze(save(faces[..., :2]), y_up=True).filter(regex="^p_").dropna()
+
+    laughing = chances(mouthSmile=1, cheekSquint=0.6, jawOpen=0.3)
+    assert (
+        len(laughing) > 36 and (laughing.idxmax(axis=1) == "p_happy").mean() > 0.8 and laughing.min(axis=None) > 0.005
+    )
+    for look in {"jawOpen": 0.3, "mouthStretch": 0.4}, {"mouthStretch": 0.8, "browInnerUp": 0.7, "eyeSquint": 0.7}:
+        assert (chances(**look).idxmax(axis=1) == "p_happy").mean() < 0.2
 
 
 def test_a_doubtful_row_keeps_its_place_and_has_no_numbers(pixels, cohort):

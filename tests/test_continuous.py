@@ -131,3 +131,28 @@ def test_probabilities_are_calibrated_and_soften(known, new, poses):
         assert (model.classes_[chances.argmax(axis=1)] == model.predict(X)).all()
         assert abs(confidence[-1] - model.score(X, new.label("expression"))) < 0.1
     assert confidence[1] < confidence[0] - 0.05
+
+
+def five_cameras(faces, called):
+    pairs = poseinv.synthesize(faces, [(pan, 0) for pan in (-58, -38, 0, 38, 58)], sigma=0.5)
+    return pairs.X, pairs.frontal, np.repeat([(pan, 0) for pan in called], len(faces), axis=0)
+
+
+def test_pans_that_are_only_nominal_are_corrected_and_true_ones_kept(known, new):
+    test, errors = five_cameras(new, range(5))[:2], {}
+    for called in (-58, -38, 0, 38, 58), (-90, -45, 0, 45, 90):
+        model = poseinv.ContinuousNormalizer().fit(*five_cameras(known, called))
+        errors[called[-1]] = -model.score(*test)
+        assert_allclose(model.pose_range_[1, 0], 58, atol=3 if called[-1] == 90 else 0)
+    assert errors[90] < 1.05 * errors[58]
+
+
+def test_with_eight_sides_what_is_learnt_at_diagonal_poses_stays_there(known):
+    pairs = poseinv.synthesize(known.query("intensity == 0"), [(30, 0), (-30, 0), (0, 30), (0, -30), (30, 26.57)])
+    slid = pairs.X.copy()
+    slid[pairs.pose.all(axis=1), 1:9, 1] += 5
+    level, moved = pairs.X[pairs.pose[:, 1] == 0], {}
+    for n_sides in 4, 8:
+        models = [poseinv.ContinuousNormalizer(n_sides=n_sides).fit(X, pairs.frontal, pairs.pose) for X in (pairs.X, slid)]
+        moved[n_sides] = poseinv.rmse(*(model.predict(level) for model in models)).mean()
+    assert moved[8] < moved[4] / 2

@@ -7,7 +7,7 @@ import sklearn
 from numpy.testing import assert_allclose
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVR
@@ -34,6 +34,7 @@ OF_FACES = [
     RegressorNormalizer(),
     poseinv.PoseManifold(),
     poseinv.FrontalSVM(),
+    poseinv.FrontalLogistic(),
     poseinv.ExpressionRecognizer(),
     PosewiseSVM(),
 ]
@@ -149,3 +150,15 @@ def test_any_classifier_can_read_out(pairs):
     labels = pairs.views.label("expression")
     model.fit(pairs.X, labels, pairs.frontal, pairs.pose)
     assert model.score(pairs.X, labels) > 0.7 and model.predict_proba(pairs.X[:2]).shape == (2, 7)
+
+
+@pytest.mark.parametrize("names", [["happy", "neutral"], ["happy", "neutral", "sad"]])
+def test_the_logistic_classifier_is_scikit_learns_with_a_temperature_and_a_floor(names, known, tmp_path):
+    faces = known[np.isin(known.label("expression"), names)]
+    X, y = faces.points[..., :2], faces.label("expression")
+    poseinv.save(poseinv.FrontalLogistic(temperature=2, doubt=0.1).fit(X, y), tmp_path / "model.npz")
+    model = poseinv.load(tmp_path / "model.npz")
+    rows = flatten(poseinv.align_similarity(X, model.mean_face_) - model.mean_face_)
+    softened = LogisticRegression(C=0.01, class_weight="balanced").fit(rows, y).predict_proba(rows) ** 0.5
+    expected = 0.9 * softened / softened.sum(axis=1, keepdims=True) + 0.1 / len(names)
+    assert_allclose(model.predict_proba(3 * X + 50), expected, atol=1e-6)

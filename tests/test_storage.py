@@ -51,6 +51,7 @@ def every_kind_of_model():
     models |= {
         "recognizer": recognizer,
         "analysis": poseinv.ExpressionRecognizer(FrozenEstimator(recognizer.normalizer_)).fit(pairs.X, labels),
+        "logistic": poseinv.FrontalLogistic("tps10").fit(pairs.frontal, labels),
         "pose-wise": PosewiseSVM("tps10").fit(pairs.X, labels, pairs.pose),
         "spline": spline,
         "spline classifier": poseinv.SplineClassifier().fit(spline.describe(pairs.frontal), labels),

@@ -15,7 +15,7 @@ from PIL import Image
 import poseinv
 from poseinv.cli import main
 from poseinv.detect import MeshDetector
-from poseinv.detect import mesh as detector_module
+from poseinv.detect import detector as detector_module
 from poseinv.detect.weights import weight_files
 from poseinv.video.decode import Frame
 from poseinv.video.encode import write_frames, write_video

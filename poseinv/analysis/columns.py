@@ -8,11 +8,17 @@ from ..readers import NOT_AVAILABLE, ROW_COLUMNS
 
 POSE_COLUMNS = ("pan_deg", "tilt_deg", "roll_deg")
 QUALITY_COLUMNS = ("uncertainty_mm", "noise_mm", "points_ignored")
+PLACE_COLUMNS = ("face_x_px", "face_y_px", "face_size_px")
 INFERRED_COLUMNS = (*POSE_COLUMNS, *QUALITY_COLUMNS)
 
 
 def is_ok(faces: Faces) -> np.ndarray:
     return (faces.labels["status"] == status.OK).to_numpy()
+
+
+def is_measured(faces: Faces) -> np.ndarray:
+    """Which rows have a pose and a frontal face, with or without a label."""
+    return faces.labels["status"].isin(status.MEASURED).to_numpy()
 
 
 def own_columns(faces: Faces) -> list[str]:

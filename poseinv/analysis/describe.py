@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..landmarks import IBUG68, MEASURES, SCHEMES, Faces, measure
 from ..readers import ROW_COLUMNS, rename_clashes
-from .columns import POSE_COLUMNS, QUALITY_COLUMNS, is_ok
+from .columns import PLACE_COLUMNS, POSE_COLUMNS, QUALITY_COLUMNS, is_ok
 from .model import Model
 
 _REPORTED = SCHEMES["inner51"]  # the jaw line is a silhouette, and has no frontal position
@@ -17,16 +17,24 @@ def describe(faces: Faces, model: Model, own_neutral: np.ndarray | None, own_col
     points = IBUG68.take(faces.scheme.widen(frontal), _REPORTED).swapaxes(1, 2).reshape(len(faces), -1)
     result = pd.concat(
         [
-            labels[[*ROW_COLUMNS, *POSE_COLUMNS]],
+            labels[list(ROW_COLUMNS)],
+            _place(faces),
+            labels[list(POSE_COLUMNS)],
             _read_out(faces, model, own_neutral),
             labels[list(QUALITY_COLUMNS)],
-            measure(frontal, faces.scheme).rename(columns=lambda name: MEASURES[name].column),
+            measure(frontal, faces.scheme, faces.hidden).rename(columns=lambda name: MEASURES[name].column),
             pd.DataFrame(points, columns=[f"frontal_{axis}_{i}" for axis in "xy" for i in _REPORTED.ibug]),
         ],
         axis=1,
     )
     own = labels.reindex(columns=own_columns).astype("string")
     return pd.concat([result, own.set_axis(rename_clashes(own_columns, result.columns), axis=1)], axis=1)
+
+
+def _place(faces: Faces) -> pd.DataFrame:
+    """The middle and the longer side of the box around each face's visible points, in the picture's pixels."""
+    low, high = np.fmin.reduce(faces.pixels, axis=1), np.fmax.reduce(faces.pixels, axis=1)
+    return pd.DataFrame(np.column_stack([(low + high) / 2, (high - low).max(axis=1)]), columns=PLACE_COLUMNS)
 
 
 def _read_out(faces: Faces, model: Model, own_neutral: np.ndarray | None) -> pd.DataFrame:

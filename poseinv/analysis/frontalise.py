@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..landmarks import IBUG68, Faces, status
+from ..landmarks import IBUG68, Faces, Scheme, status
 from ..normalize import GPRNormalizer, Inference, normalise
 from ..normalize.continuous import is_out_of_range
 from ..readers import ROW_COLUMNS, rename_clashes
-from .columns import INFERRED_COLUMNS, is_ok
+from .columns import INFERRED_COLUMNS, is_measured, is_ok
 from .model import Model
 
 
@@ -26,6 +26,7 @@ def frontalise(faces: Faces, model: Model) -> Faces:
     else:
         frontal, uncertainty, verdict = _normalise_whole_faces(model, seen, found)
         n_ignored = np.zeros(len(faces))
+    verdict = np.where(verdict == status.OK, _what_is_hidden(seen, model.scheme), verdict)
     inferred = np.column_stack([found.pose, found.roll, uncertainty, found.noise, n_ignored])
 
     own = faces.labels.drop(columns=list(ROW_COLUMNS))
@@ -35,6 +36,18 @@ def frontalise(faces: Faces, model: Model) -> Faces:
         own.set_axis(rename_clashes(own, INFERRED_COLUMNS), axis=1),
     ]
     return _without_doubtful_numbers(Faces(seen, pd.concat(labels, axis=1), model.scheme, frontal))
+
+
+def _what_is_hidden(seen: np.ndarray, scheme: Scheme) -> np.ndarray:
+    """The status of faces that are sound. Half of a part is too little: the label would come from the filling."""
+    hidden = np.isnan(seen).any(axis=2)
+
+    def lacks(region: str) -> np.ndarray:
+        points = list(scheme.regions.get(region, ()))
+        return hidden[:, points].sum(axis=1) >= max(len(points) / 2, 1)
+
+    faults = {status.MOUTH_HIDDEN: lacks("outer_lips"), status.EYES_HIDDEN: lacks("left_eye") & lacks("right_eye")}
+    return np.select(list(faults.values()), list(faults), status.OK)
 
 
 def _normalise_whole_faces(
@@ -60,7 +73,7 @@ def refuse(faces: Faces, rows: np.ndarray, reason: str) -> Faces:
 
 
 def _without_doubtful_numbers(faces: Faces) -> Faces:
-    doubtful = ~is_ok(faces)
+    doubtful = ~is_measured(faces)
     if not doubtful.any():
         return faces
     labels = faces.labels.copy()

@@ -11,7 +11,7 @@ from ..detect import FaceFollower, shared_detector
 from ..errors import blame
 from ..files import PathLike, as_path, printable
 from ..landmarks import Faces
-from ..landmarks.status import DAMAGED_FRAME, OK
+from ..landmarks.status import DAMAGED_FRAME, NO_FACE, OK, POSE_OUT_OF_RANGE
 from ..readers import FOOTAGE, Kind, Options, is_own_output, kind_of, list_folder, make_faces, read_chunks
 from ..video.frames import Footage
 
@@ -69,22 +69,25 @@ def faces_in(source: Source, options: Options) -> Iterator[Faces]:
 
 
 def _detect(source: Source) -> Iterator[Faces]:
-    follower, nobody = FaceFollower(shared_detector()), {0: np.full((68, 2), np.nan)}
-    rows: list[tuple[np.ndarray, int, int, float, str]] = []
+    follower, nowhere, last_time = FaceFollower(shared_detector()), np.full((68, 2), np.nan), np.nan
+    rows: list[tuple[np.ndarray, int, float, float, str]] = []
 
     def flush() -> Iterator[Faces]:
         if rows:
             points, frame, face_id, time, status = map(np.array, zip(*rows))
             rows.clear()
-            face_id = np.where(status == OK, face_id, np.nan)
             yield make_faces(
                 points, False, source=name_of(source), frame=frame, face_id=face_id, time=time, status=status
             )
 
     try:
         for number, frame in enumerate(Footage(source)):
-            found, status = ({}, DAMAGED_FRAME) if frame.damaged else (follower.update(frame.image), OK)
-            rows += [(points, number, face_id, frame.time, status) for face_id, points in (found or nobody).items()]
+            found = {} if frame.damaged else follower.update(frame.image, frame.time - last_time)
+            last_time = frame.time
+            for face_id, face in found.items():
+                rows.append((face.seen, number, face_id, frame.time, POSE_OUT_OF_RANGE if face.in_profile else OK))
+            if not found:
+                rows.append((nowhere, number, np.nan, frame.time, DAMAGED_FRAME if frame.damaged else NO_FACE))
             if (number + 1) % _FRAMES == 0:
                 yield from flush()
     except ValueError:  # the frames that could be decoded are still good

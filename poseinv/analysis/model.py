@@ -19,7 +19,7 @@ DEFAULT_MODEL_FILE = Path(__file__).with_name("default_model.npz")
 
 @cache
 def default_model() -> ExpressionRecognizer:
-    """The model that ships with the package: `inner51`, seven expressions, trained on synthetic faces only."""
+    """The model that ships with the package: `inner51` and seven expressions. docs/data.md says what it learnt from."""
     return load(DEFAULT_MODEL_FILE)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..landmarks import MEASURES, Faces, align_similarity, measure
+from ..landmarks import MAIN_MEASURES, MEASURES, Faces, align_similarity, measure
 from ..plots.shapes import outline
 from ..plots.style import BLUE, GREY, ORANGE, RED, label_colours, legend, panels, title
 from .run import Analysis
@@ -87,8 +87,8 @@ def pose_drift(values: pd.DataFrame, pose: np.ndarray) -> pd.Series:
 
 def leakage_scatter(before: pd.DataFrame, after: pd.DataFrame, pose: np.ndarray) -> Figure:
     """Each measure against pan and against tilt, before and after normalisation."""
-    figure, axes = panels(2 * len(MEASURES), len(MEASURES), (3.2, 2.2))
-    for axis, (turn, name) in zip(axes, [(turn, name) for turn in range(2) for name in MEASURES]):
+    figure, axes = panels(2 * len(MAIN_MEASURES), len(MAIN_MEASURES), (3.2, 2.2))
+    for axis, (turn, name) in zip(axes, [(turn, name) for turn in range(2) for name in MAIN_MEASURES]):
         for values, shade, marker, label in (before, GREY, "x", "seen"), (after, RED, ".", "frontal"):
             axis.plot(pose[:, turn], values[name], marker, color=shade, markersize=3, alpha=0.7, label=label)
         axis.set(xlabel=f"{('pan', 'tilt')[turn]} (degrees)", ylabel=MEASURES[name].title)

@@ -19,7 +19,7 @@ from ..landmarks import Faces
 from ..landmarks.status import NO_NEUTRAL_REFERENCE, OK, UPSIDE_DOWN
 from ..parallel import run_all
 from ..readers import CHUNK, FOOTAGE, NO_CLOCK, Kind, Options
-from .columns import is_ok, own_columns, varying_columns
+from .columns import is_measured, own_columns, varying_columns
 from .describe import describe
 from .frontalise import frontalise, refuse
 from .inputs import Batch, Inputs, Source, expand, faces_in, kind, name_of
@@ -176,7 +176,7 @@ class Analysis:
         for faces in self.chunks():
             own_neutral = self.neutral.of(faces) if self.neutral else None
             if own_neutral is not None:
-                faces = refuse(faces, is_ok(faces) & np.isnan(own_neutral[:, 0, 0]), NO_NEUTRAL_REFERENCE)
+                faces = refuse(faces, is_measured(faces) & np.isnan(own_neutral[:, 0, 0]), NO_NEUTRAL_REFERENCE)
             yield faces, describe(faces, self.model, own_neutral, columns)
 
     def first_failure(self) -> Exception:

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from ..landmarks import Faces
-from .columns import is_ok, names_in, own_columns
+from .columns import is_measured, names_in, own_columns
 from .people import tracks
 
 MAX_SMOOTHING = 301  # frames
@@ -27,17 +27,19 @@ def smooth(chunks: Iterable[Faces], window: int, person: str | None) -> Iterator
 
 def _moving_average(faces: Faces, reach: int, person: str | None) -> np.ndarray:
     keys, frontal = tracks(faces), faces.normalised().copy()
+    was_seen = ~faces.hidden[..., None]
     if person is not None:
         keys[person] = names_in(faces, person)
     if "input" in own_columns(faces):  # py-feat's name for the file that a row came from
         keys["input"] = names_in(faces, "input")
-    usable = keys[is_ok(faces) & faces.labels["frame"].notna().to_numpy()]
+    usable = keys[is_measured(faces) & faces.labels["frame"].notna().to_numpy()]
     for rows in usable.groupby(list(keys)).groups.values():
         frame = faces.labels["frame"][rows].to_numpy(dtype=np.int64)
         clock = np.cumsum(np.r_[0, np.where(_cuts(faces, rows, frame), reach + 1, np.diff(frame))])
         low, high = np.searchsorted(clock, clock - reach), np.searchsorted(clock, clock + reach, "right")
-        total = np.cumulative_sum(frontal[rows], axis=0, include_initial=True)
-        frontal[rows] = (total[high] - total[low]) / (high - low)[:, None, None]
+        seen = was_seen[rows]  # a point that was only filled in takes no part
+        total, count = (np.cumulative_sum(each, axis=0, include_initial=True) for each in (frontal[rows] * seen, seen))
+        frontal[rows] = np.where(seen, (total[high] - total[low]) / (count[high] - count[low]).clip(1), frontal[rows])
     return frontal
 
 

@@ -1,5 +1,5 @@
 """Pictures in, the points of each face out."""
 
+from .detector import MeshDetector, shared_detector
 from .follow import FaceFollower
-from .mesh import MeshDetector, shared_detector
-from .protocol import Detection, Detector, Square, tiles
+from .protocol import Detection, Detector, Square, tiles, whole

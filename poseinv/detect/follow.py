@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .protocol import Detection, Detector, Square, tiles
+from .protocol import Detection, Detector, Square, tiles, whole
 
-_SEARCH_EVERY = 4  # frames between looks for newcomers, each at one tile of the picture
+_SEARCH_PERIOD = 0.4  # seconds in which every part of the picture is searched for newcomers
+_USUAL_INTERVAL = 1 / 30  # seconds between frames, where nothing says
 _PATIENCE = 150  # frames for which a face that vanished can reclaim its id, by coming back to where it was
 
 
@@ -18,33 +19,33 @@ class FaceFollower:
         self._detector, self._frame, self._next_id = detector, -1, 0
         self._faces: dict[int, Detection] = {}
         self._gone: dict[int, tuple[Square, int]] = {}
+        self._turns = 0.0  # how many tiles have been due for a look so far
 
-    def update(self, image: np.ndarray) -> dict[int, np.ndarray]:
-        """The 68 points, in pixels with y down, of each face in the next frame, by id."""
+    def update(self, image: np.ndarray, interval: float = _USUAL_INTERVAL) -> dict[int, Detection]:
+        """Each face in the next frame, by id. The frame comes `interval` seconds after the last."""
         self._frame += 1
         before, self._faces = self._faces, {}
         for face_id, last in before.items():
             face = self._detector.follow(image, last.square)
-            if face and not last.square.holds(face.square, 0.06):  # it moved fast, so the crop was poor
-                face = self._detector.follow(image, face.square)
             if face and not any(other.square.holds(face.square) for other in self._faces.values()):
                 self._faces[face_id] = face
             else:
                 self._gone[face_id] = last.square, self._frame
         self._gone = {face_id: seen for face_id, seen in self._gone.items() if self._frame - seen[1] <= _PATIENCE}
-        for face in self._newcomers(image, thorough=self._frame == 0 or len(self._faces) < len(before)):
+        thorough = self._frame == 0 or len(self._faces) < len(before) or not 0 <= interval < _SEARCH_PERIOD
+        looks = None if thorough else self._next_looks(image, interval)
+        for face in self._detector.detect(image, list(self._faces.values()), looks):
             self._faces[self._claim_id(face.square)] = face
-        return {face_id: self._faces[face_id].points for face_id in sorted(self._faces)}
+        return dict(sorted(self._faces.items()))
 
-    def _newcomers(self, image: np.ndarray, thorough: bool) -> list[Detection]:
-        if thorough:
-            return self._detector.detect(image, list(self._faces.values()))
-        every = tiles(image)
-        turn, wait = divmod(self._frame, _SEARCH_EVERY) if self._faces else (self._frame, 0)
-        looks = [square._replace(edge=2 * abs(square.edge)) for square, _ in self._gone.values()][-1:]
-        if not wait:
-            looks += [every[0], every[1 + turn % (len(every) - 1)]]
-        return self._detector.detect(image, list(self._faces.values()), looks)
+    def _next_looks(self, image: np.ndarray, interval: float) -> list[Square]:
+        """The tiles whose turn has come, and the place where a face was last lost."""
+        every, done = [whole(image), *tiles(image)], int(self._turns)
+        self._turns += len(every) * interval / _SEARCH_PERIOD
+        due = [every[turn % len(every)] for turn in range(done, int(self._turns))]
+        if not self._faces:  # there is time to spare
+            due += [whole(image).scaled(-1 if self._frame % 2 else 1.5)]
+        return due + [Square(last.centre, 3 * abs(last.edge)) for last, _ in self._gone.values()][-1:]
 
     def _claim_id(self, square: Square) -> int:
         near = [face_id for face_id, (last, _) in self._gone.items() if last.holds(square, 0.7)]

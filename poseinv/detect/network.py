@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,21 +14,36 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 class Network:
-    """One network with one input. An instance serves one thread."""
+    """One network, whose input is a square picture `side` pixels across. An instance serves one thread.
 
-    def __init__(self, path: Path) -> None:
+    `inner_layers` names layers whose activations are wanted too, after the network's own outputs.
+    """
+
+    def __init__(self, path: Path, inner_layers: Sequence[str] = ()) -> None:
         litert = video_module("ai_edge_litert.interpreter")
+        content = _with_outputs(path.read_bytes(), inner_layers) if inner_layers else path.read_bytes()
         with _without_native_log():
-            self._interpreter = litert.Interpreter(model_content=path.read_bytes(), num_threads=1)
+            self._interpreter = litert.Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
-        self._input = self._interpreter.get_input_details()[0]["index"]
+        (picture,) = self._interpreter.get_input_details()
+        self._input, self.side = picture["index"], int(picture["shape"][1])
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
     def __call__(self, picture: np.ndarray) -> list[np.ndarray]:
-        """The network's outputs, each flattened, for a float32 `picture` (side, side, 3)."""
+        """The network's outputs for a float32 `picture` (side, side, 3)."""
         self._interpreter.set_tensor(self._input, picture[None])
         self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index).ravel() for index in self._outputs]
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+def _with_outputs(content: bytes, layers: Sequence[str]) -> bytes:
+    """The same network with more outputs. LiteRT's fast kernels keep no layer that is not one."""
+    model = video_module("ai_edge_litert.schema_py_generated").ModelT.InitFromPackedBuf(content, 0)
+    graph, builder = model.subgraphs[0], video_module("flatbuffers").Builder(len(content))
+    names = [tensor.name.decode() for tensor in graph.tensors]
+    graph.outputs = [*graph.outputs, *map(names.index, layers)]
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+MARGIN = 1.5  # a face's square is this many times the size of the face, as the mesh network expects
+
 
 class Square(NamedTuple):
     """A square of the picture, in complex pixels: its `centre`, and its top edge as a vector."""
@@ -16,12 +18,27 @@ class Square(NamedTuple):
         """Whether their centres are within `tolerance` of the larger one's side, as for one face."""
         return abs(self.centre - other.centre) < tolerance * max(abs(self.edge), abs(other.edge))
 
+    def scaled(self, factor: complex) -> "Square":
+        """About its centre. A `factor` of -1 turns it upside down."""
+        return Square(self.centre, factor * self.edge)
+
 
 class Detection(NamedTuple):
-    """A face's `points` (68, 2) in pixels with y down, and the `square` to look in next."""
+    """A face's `points` (68, 2) in pixels with y down, and the `square` to look in next.
+
+    A detector guesses the points that it cannot see, and marks them as `hidden` (68,). It also guesses at a
+    face `in_profile`, and turns it to the camera as it does so.
+    """
 
     points: np.ndarray
     square: Square
+    hidden: np.ndarray = np.zeros(68, bool)
+    in_profile: bool = False
+
+    @property
+    def seen(self) -> np.ndarray:
+        """The points, with NaN for the hidden ones."""
+        return np.where(self.hidden[:, None], np.nan, self.points)
 
 
 class Detector(Protocol):
@@ -36,16 +53,20 @@ class Detector(Protocol):
         """The face in `square`, where there was one in the frame before; or None."""
 
 
-def tiles(image: np.ndarray, zoom: int = 2) -> list[Square]:
-    """The whole picture, then overlapping squares that halve in size: the finder misses small faces."""
+def whole(image: np.ndarray) -> Square:
+    """The square that just holds the picture."""
     height, width = image.shape[:2]
-    squares = [Square(complex(width, height) / 2, max(width, height))]
-    for side in max(width, height) / 2 ** np.arange(1, zoom + 1):
-        across, down = (
-            np.linspace(side / 2, extent - side / 2, int(np.ceil((extent - side) / (0.7 * side))) + 1)
-            if extent > side
-            else [extent / 2]
-            for extent in (width, height)
-        )
-        squares += [Square(complex(x, y), side) for y in down for x in across]
-    return squares
+    return Square(complex(width, height) / 2, max(width, height))
+
+
+def tiles(image: np.ndarray, share: float = 9 / 16) -> list[Square]:
+    """Overlapping squares that cover the picture, each a `share` of its longer side. Small faces show up in these."""
+    height, width = image.shape[:2]
+    side = share * max(width, height)
+    across, down = (
+        np.linspace(side / 2, extent - side / 2, int(np.ceil((extent - side) / (0.8 * side))) + 1)
+        if extent > 1.02 * side
+        else [extent / 2]
+        for extent in (width, height)
+    )
+    return [Square(complex(x, y), side) for y in down for x in across]

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from ..data import TEST_POSES, TRAIN_POSES, synthesize
-from ..landmarks import MEASURES, Faces, measure, rmse
+from ..landmarks import MAIN_MEASURES, Faces, measure, rmse
 from ..normalize import ContinuousNormalizer, PoseManifold
 from ..parallel import run_all
 from .cache import cached, fit_pairs
@@ -51,9 +51,9 @@ def _score(contestant: Contestant, train: Faces, test: Faces, size: Size) -> Gri
         scores = pd.DataFrame({"accuracy": 100.0 * (predicted == pairs.views.label("expression"))})
         if frontal is not None:
             scores["rmse"] = rmse(frontal, pairs.frontal)
-            measures = measure(frontal, test.scheme)
+            measures = measure(frontal, test.scheme)[MAIN_MEASURES]
             facing = measures[~pairs.pose.any(axis=1)].to_numpy()
-            scores[list(MEASURES)] = (measures - np.tile(facing, (len(contestant.poses), 1))).abs()
+            scores[MAIN_MEASURES] = (measures - np.tile(facing, (len(contestant.poses), 1))).abs()
         keys = ["sigma", "poses", "subject"]
         errors.append(scores.groupby([rows[key] for key in [*keys, "pan", "tilt"]], sort=False).mean().reset_index())
         confusion.append(rows.value_counts([*keys, "expression", "predicted"], sort=False).reset_index())

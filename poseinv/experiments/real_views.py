@@ -40,7 +40,21 @@ def drop_unpaired(faces: Faces) -> Faces:
 
 
 def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd.DataFrame:
-    normalizer = fit_pairs(method, train) if refit else method
+    normalizer, labels = fit_pairs(method, train) if refit else method, test.views.labels
+    if train.views.labels["expression"].nunique() > 1:
+        predicted, frontal = answer_with(_recognizer(normalizer, train), test.X)
+        accuracy = 100.0 * (predicted == labels["expression"].to_numpy())
+    else:
+        frontal, accuracy = normalizer.predict(test.X), np.full(len(test), np.nan)
+    return labels[["subject", "expression", "pan", "tilt"]].assign(
+        method=name,
+        view=np.where(test.pose.any(axis=1), "turned", "frontal"),
+        rmse=rmse(np.asarray(frontal), test.frontal),
+        accuracy=accuracy,
+    )
+
+
+def _recognizer(normalizer: Any, train: Pairs) -> ExpressionRecognizer:
     front, reference = train[~np.any(train.pose, axis=1)], train.frontal.mean(axis=0)
 
     def features(rows: np.ndarray) -> np.ndarray:
@@ -48,20 +62,14 @@ def _score(name: str, method: Any, refit: bool, train: Pairs, test: Pairs) -> pd
         return flatten(align_similarity(frontal, reference) - reference) / np.sqrt(10)  # ten times the default penalty
 
     classifier = make_pipeline(FunctionTransformer(features), LogisticRegression(max_iter=2000))
-    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), classifier)
-    predicted, frontal = answer_with(recognizer.fit(front.X, front.views.label("expression")), test.X)
-    return test.views.labels[["subject", "expression"]].assign(
-        method=name,
-        view=np.where(test.pose.any(axis=1), "turned", "frontal"),
-        rmse=rmse(np.asarray(frontal), test.frontal),
-        accuracy=100.0 * (predicted == test.views.label("expression")),
-    )
+    return ExpressionRecognizer(FrozenEstimator(normalizer), classifier).fit(front.X, front.views.label("expression"))
 
 
 def run_real_views(faces: Faces, methods: Methods | None = None, refit: bool = True) -> pd.DataFrame:
     """RMSE against the same person's frontal photo, and the accuracy of a logistic regression trained on frontal ones.
 
     All subjects are used, in five folds. Without `refit`, `methods` are already fitted, on other data.
+    Where everyone has the same expression, accuracy is NaN.
     """
     faces = drop_unpaired(faces)
     splits = [[pair_recordings(part) for part in fold] for fold in folds(faces, Size(len(faces), 5, True, (), 0))]

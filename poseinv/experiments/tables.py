@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..landmarks import MEASURES
+from ..landmarks import MAIN_MEASURES
 from . import published
 from .contestants import FRONTAL
 from .pose_grid import GridResults
@@ -86,7 +86,7 @@ def leakage(results: GridResults) -> pd.DataFrame:
         clean.assign(axis=axis, angle=clean[axis])[clean[still] == 0]
         for axis, still in (("pan", "tilt"), ("tilt", "pan"))
     ]
-    return _stack(pd.concat(sweeps), ["method", "axis", "angle"], list(MEASURES))
+    return _stack(pd.concat(sweeps), ["method", "axis", "angle"], MAIN_MEASURES)
 
 
 def real_views(rows: pd.DataFrame) -> pd.DataFrame:

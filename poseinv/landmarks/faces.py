@@ -54,6 +54,11 @@ class Faces:
         """The points as a picture counts them, with y down."""
         return self.points[..., :2] * [1, -1]
 
+    @property
+    def hidden(self) -> np.ndarray:
+        """Which points (n, L) were not seen."""
+        return np.isnan(self.points).any(axis=2)
+
     def normalised(self) -> np.ndarray:
         """`frontal`, where it has to be there."""
         if self.frontal is None:

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from ..landmarks import SchemeLike, align_similarity, guess_pose, mirror, status, to_complex, to_points
 from .base import Normalizer
 from .depth import turned_rows
+from .nominal import corrected_poses
 from .prior import FacePrior
 from .view_grid import ViewGrid
 from .view_model import NOISE_LEVELS, Reading
@@ -80,24 +81,39 @@ class ContinuousNormalizer(Normalizer):
     scheme : the landmarks, by name or as a `Scheme`.
     smooth, rough : mm of variation allowed beyond that of the training faces; see `FacePrior.fit`.
     symmetric : also learn from each pair's mirror image, if the scheme has mirror pairs.
+    n_sides : directions of turn that get a prior of their own. Eight suit many real views with both pan and tilt.
+    correct_poses : where the views clearly contradict their stated poses, go by the views. The poses that `infer`
+        reports are then on that scale. Turn it off if the poses were measured.
     """
 
     def __init__(
-        self, scheme: SchemeLike = "face39", smooth: float = 0.35, rough: float = 0.3, symmetric: bool = True
+        self,
+        scheme: SchemeLike = "face39",
+        smooth: float = 0.35,
+        rough: float = 0.3,
+        symmetric: bool = True,
+        n_sides: int = 4,
+        correct_poses: bool = True,
     ) -> None:
         self.scheme = scheme
         self.smooth = smooth
         self.rough = rough
         self.symmetric = symmetric
+        self.n_sides = n_sides
+        self.correct_poses = correct_poses
 
     def _fit(self, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray) -> None:
+        if self.n_sides < 4:
+            raise ValueError(f"n_sides is {self.n_sides}; give 4 or more, so that pan and tilt each have two.")
         turned = turned_rows(pose)
         X, frontal, pose = X[turned], frontal[turned], pose[turned]
         if self.symmetric and self.scheme_.mirror:
             X = np.concatenate([X, mirror(X, self.scheme_)])
             frontal = np.concatenate([frontal, align_similarity(mirror(frontal, self.scheme_), self.mean_face_)])
             pose = np.concatenate([pose, pose * [-1, 1]])
-        self.prior_ = FacePrior.fit(X, frontal, pose, self.smooth, self.rough)
+        if self.correct_poses:
+            pose = corrected_poses(X, frontal, pose)
+        self.prior_ = FacePrior.fit(X, frontal, pose, self.smooth, self.rough, self.n_sides)
         self.shape_, variance = self.prior_.shape()
         self.steadiness_ = 1 / (variance + 1)  # points that vary little between faces say most about the pose
         self.pose_range_ = np.array([pose.min(axis=0, initial=0), pose.max(axis=0, initial=0)])

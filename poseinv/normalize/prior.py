@@ -9,32 +9,34 @@ from ..landmarks import flatten, rotation, to_points
 from .base import BATCH
 from .depth import parallax, triangulate
 
-_SIDES = np.array([1, 1j, -1, -1j])  # nose to the right, up, to the left, down
 _REACH = 25.0  # mm over which the unseen variation between faces is smooth
 
 
 @dataclass(frozen=True, eq=False)
 class FacePrior:
-    """Moments of [frontal (2L), complex depth (2L)], kept apart for the four sides that a head can turn to.
+    """Moments of [frontal (2L), complex depth (2L)], kept apart for each of the sides that a head can turn to.
 
-    For a rigid head the four agree. For a real detector they do not, as its points slide toward the camera.
+    Four sides are the nose to the right, up, to the left and down. For a rigid head they agree.
+    For a real detector they do not, as its points slide toward the camera.
     """
 
-    mass: np.ndarray  # (4,)
-    means: np.ndarray  # (4, 4L)
-    covariances: np.ndarray  # (4, 4L, 4L)
+    mass: np.ndarray  # (sides,)
+    means: np.ndarray  # (sides, 4L)
+    covariances: np.ndarray  # (sides, 4L, 4L)
 
     @classmethod
-    def fit(cls, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray, smooth: float, rough: float) -> "FacePrior":
+    def fit(
+        cls, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray, smooth: float, rough: float, n_sides: int
+    ) -> "FacePrior":
         """Learn from turned views. A few dozen people do not span all faces, so the covariance is widened:
         by `smooth` mm of variation that nearby points share, and `rough` mm of each point's own.
         """
         size = 4 * X.shape[1]
-        mass, first, second = np.full(4, 1e-12), np.zeros((4, size)), np.zeros((4, size, size))
+        mass, first, second = np.full(n_sides, 1e-12), np.zeros((n_sides, size)), np.zeros((n_sides, size, size))
         for start in range(0, len(X), BATCH):
             at = slice(start, start + BATCH)
             rows = np.hstack([flatten(frontal[at]), flatten(to_points(triangulate(X[at], frontal[at], pose[at])))])
-            for side, weight in enumerate(_facing(parallax(pose[at])).T):  # a wider turn shows depth better
+            for side, weight in enumerate(_facing(pose[at], n_sides).T):
                 scaled = rows[weight > 0] * np.sqrt(weight[weight > 0])[:, None]
                 mass[side] += weight.sum()
                 first[side] += weight @ rows
@@ -58,7 +60,7 @@ class FacePrior:
 
     def toward(self, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and covariance that hold at `pose`."""
-        weight = self.mass * (_facing(parallax(pose)) + 1e-5)
+        weight = self.mass * (_facing(pose, len(self.mass)) + 1e-5)
         weight /= weight.sum()
         return weight @ self.means, np.tensordot(weight, self.covariances, 1)
 
@@ -69,5 +71,8 @@ def camera(pose: np.ndarray, n_points: int) -> np.ndarray:
     return np.hstack([np.kron(np.eye(n_points), block) for block in (rotation(pose)[:2, :2], per_mm)])
 
 
-def _facing(direction: np.ndarray) -> np.ndarray:
-    return np.maximum((direction[..., None] / _SIDES).real, 0) ** 2
+def _facing(pose: np.ndarray, n_sides: int) -> np.ndarray:
+    """Each side's weight for a pose. The two nearest share it, and a wider turn has more: it shows depth better."""
+    turn = parallax(pose)[..., None]
+    sides_away = np.abs(np.angle(turn / np.exp(2j * np.pi * np.arange(n_sides) / n_sides))) * n_sides / (2 * np.pi)
+    return np.where(sides_away < 1, np.abs(turn) * np.cos(sides_away * np.pi / 2), 0) ** 2

@@ -134,7 +134,7 @@ def _as_shown(frame: "VideoFrame", pixel_aspect: float) -> np.ndarray:
     if (tag := frame.side_data.get("DISPLAYMATRIX")) is None:
         return image
     # The stored pixel (p, q) is shown at (a p + c q, b p + d q).
-    (a, b), (c, d) = np.frombuffer(tag, np.int32).reshape(3, 3)[:2, :2].tolist()
+    (a, b), (c, d) = np.frombuffer(bytes(tag), np.int32).reshape(3, 3)[:2, :2].tolist()
     if abs(b) > abs(a):
         image, a, d = image.swapaxes(0, 1), c, b
     return np.ascontiguousarray(image[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..detect import Detector, MeshDetector, tiles
+from ..detect import Detector, MeshDetector
 from ..expression import OnlineDecoder, SplineClassifier, ThinPlateSpline
 from ..landmarks import IBUG68, SCHEMES, level
 from .tracker import TemplateTracker
@@ -79,9 +79,7 @@ class ExpressionStream:
             return self._given
         points = self._tracker.update(frame) if self._tracker else np.full((10, 2), np.nan)
         if self.detector and np.isnan(points).any():
-            for face in sorted(
-                self.detector.detect(frame, where=tiles(frame, zoom=1)), key=lambda face: -abs(face.square.edge)
-            )[:1]:
+            for face in sorted(self.detector.detect(frame), key=lambda face: -abs(face.square.edge))[:1]:
                 found = IBUG68.take(face.points, _TEN)
                 with suppress(ValueError):  # part of the face is out of the picture, so the point stays lost
                     tracker = TemplateTracker(frame, found)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..detect import FaceFollower, MeshDetector
 from ..expression import ThinPlateSpline
-from ..landmarks import IBUG68, SCHEMES, align_similarity, level, status
+from ..landmarks import IBUG68, SCHEMES, level, status, to_complex
 from ..normalize import ContinuousNormalizer
 from ..plots.style import BLUE, colour
 from .browser import Camera
@@ -17,7 +17,7 @@ from .svg import Panel
 
 _OFF = "The camera is off. Its pictures go only to this notebook's kernel, and none is stored."
 _FLIP = [-1, 1]  # a mirror swaps left and right
-Painter = Callable[[np.ndarray], Scene]  # takes 68 points in pixels, with y up
+Painter = Callable[[np.ndarray], Scene]  # takes 68 points in pixels, with y up and NaN for a hidden one
 
 
 class Mirror(Explorer):
@@ -41,9 +41,12 @@ class Mirror(Explorer):
         return self._now
 
     def _look(self, image: np.ndarray, follower: FaceFollower, paint: Painter) -> Scene:
-        found = follower.update(image).values()
-        largest = max(found, key=lambda points: np.ptp(points, axis=0).prod(), default=None)
-        return Scene("No face is in view.", self._empty) if largest is None else paint(largest * [1, -1])
+        largest = max(follower.update(image).values(), key=lambda found: abs(found.square.edge), default=None)
+        if largest is None:
+            return Scene("No face is in view.", self._empty)
+        if largest.in_profile:
+            return Scene("The head is turned too far.", self._empty)
+        return paint(largest.seen * [1, -1])
 
     def _start(self) -> Scene:
         try:
@@ -67,15 +70,18 @@ def mirror(normalizer: ContinuousNormalizer) -> Mirror:
     def paint(points: np.ndarray) -> Scene:
         seen = IBUG68.take(points, scheme)
         found = normalizer.infer(seen[None])
-        to_mm = align_similarity(seen, normalizer.mean_face_).std() / (seen - seen.mean(axis=0)).std()
+        visible = ~np.isnan(seen[:, 0])
+        if visible.sum() < normalizer.min_points():
+            return Scene("Too little of the face is in view.", list(map(face_panel, titles)))
+        to_mm = to_complex(normalizer.mean_face_[visible]).std() / to_complex(seen[visible]).std()
         left = face_panel(titles[0], face(centred(seen * to_mm) * _FLIP, scheme, BLUE))
         if found.status[0] != status.OK:
             return Scene(f"No answer: {found.status[0].replace('_', ' ')}.", [left, face_panel(titles[1])])
         right = face_panel(titles[1], face(found.frontal[0] * _FLIP, scheme, colour("continuous")))
         (pan, tilt), roll = found.pose[0], found.roll[0]
-        return Scene(
-            f"Pan {pan:z.0f}°, tilt {tilt:z.0f}° and roll {roll:z.0f}°, as the camera sees you.", [left, right]
-        )
+        caption = f"Pan {pan:z.0f}°, tilt {tilt:z.0f}° and roll {roll:z.0f}°, as the camera sees you."
+        guessed = "" if visible.all() else f" {(~visible).sum()} hidden points are filled in."
+        return Scene(caption + guessed, [left, right])
 
     return Mirror(lambda: paint, list(map(face_panel, titles)))
 
@@ -90,6 +96,8 @@ def warp_mirror() -> Mirror:
         def paint(points: np.ndarray) -> Scene:
             nonlocal spline, to_mm
             seen = IBUG68.take(points, ten)
+            if np.isnan(seen).any():
+                return Scene("Part of the face is hidden.", list(map(face_panel, titles)))
             seen = seen - seen.mean(axis=0)
             if spline is None:
                 spline = ThinPlateSpline(level(seen, ten) * _FLIP)

@@ -37,7 +37,7 @@ def faint_face(points: np.ndarray, scheme: SchemeLike, name: str = "truth") -> L
 
 def centred(points: np.ndarray) -> np.ndarray:
     """A face (L, D) with the middle of its bounding box in the middle of a `face_panel`."""
-    return points - (points.min(axis=0) + points.max(axis=0)) / 2 + _MIDDLE[: points.shape[1]]
+    return points - (np.nanmin(points, axis=0) + np.nanmax(points, axis=0)) / 2 + _MIDDLE[: points.shape[1]]
 
 
 def warp_panel(title: str, spline: ThinPlateSpline, points: np.ndarray, affine: bool, handles: bool = False) -> Panel:

@@ -1,0 +1,170 @@
+"""The methods and the default model on real people's landmarks, and on other detectors'.
+
+The default model has learnt from London and Pointing'04, so it is built again without each fold of their people,
+and measured on that fold.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+import poseinv
+from data_prep import real_sets, render_training_set
+from data_prep.build_default_model import Material, build
+from poseinv import experiments
+from poseinv.analysis.report import pose_drift
+from poseinv.data import Pairs
+from poseinv.experiments import summarise, tables
+from poseinv.experiments.study import OUR_GPR
+from poseinv.landmarks import IBUG68, MAIN_MEASURES, MEASURES, Faces, measure, rmse
+from poseinv.plots import pose_maps, wide
+
+from .peers import Frontaliser
+
+Section = tuple[str, pd.DataFrame | pd.Series]
+_RENDERED, _FIGURE_2 = Path("build/rendered.npz"), Path("benchmarks/results/pointing-figure-2.png")
+_NOISE = 0, 1, 3  # mm
+
+
+@cache
+def _material(data: Path) -> Material:
+    if not _RENDERED.exists():
+        render_training_set.write(_RENDERED)
+    return Material.read(data, _RENDERED)
+
+
+@cache
+def _without_fold(data: Path, fold: int) -> poseinv.ExpressionRecognizer:
+    return build(_material(data).without_fold(fold))
+
+
+def _held_out(data: Path, name: str) -> pd.DataFrame:
+    """For each view of a real set: its labels, and the answers of the model that did not see its person."""
+    everyone, parts = _material(data).real[name], []
+    for fold in range(real_sets.N_FOLDS):
+        pairs, model = everyone[real_sets.fold_of(everyone.views.labels) == fold], _without_fold(data, fold)
+        frontal = model.normalizer_.predict(pairs.X)
+        answers = pairs.views.labels.assign(
+            method="the default model",
+            view=np.where(pairs.pose.any(axis=1), "turned", "frontal"),
+            rmse=rmse(frontal, pairs.frontal),
+            label=model.predict(pairs.X),
+            p_happy=model.predict_proba(pairs.X)[:, model.classes_ == "happy"][:, 0],
+        )
+        parts.append(answers.join(measure(frontal, model.scheme_)))
+    return pd.concat(parts, ignore_index=True)
+
+
+def real_poses(data: Path) -> Iterator[Section]:
+    real = _material(data).real
+    rows = pd.concat([experiments.run_real_views(real["london landmarks"].views), _held_out(data, "london landmarks")])
+    yield "London", wide(tables.real_views(rows), ["measure", "view"], ("method",))
+    yield "London photos, the default model", _held_out(data, "london photos").groupby("view")["rmse"].mean()
+    pairs, peer = poseinv.pair_views(poseinv.read(data / "london/landmarks.csv")), Frontaliser(data)
+    peer_error = rmse(np.array([peer(face) for face in pairs.X])[:, 17:], pairs.frontal[:, 17:])
+    yield (
+        "London, Vonikakis and Winkler, by whether turned",
+        pd.Series(peer_error).groupby(pairs.pose.any(axis=1)).mean(),
+    )
+    yield from _pointing(real["pointing"], _held_out(data, "pointing"))
+    yield "five cameras at nominal pans, turned views", _five_cameras(data)
+    yield from _other_detectors(data)
+
+
+def _pointing(pairs: Pairs, default: pd.DataFrame) -> Iterator[Section]:
+    """Figure 2 and Table 1 of Rudovic et al. on 35 real poses. Noise goes on the test views only."""
+    methods, faces, rows = experiments.standard_methods("inner51"), pairs.views, [default.assign(sigma=0)]
+    per_mm = faces.points.std(axis=1)[:, 1] / pairs.frontal.std(axis=1)[:, 1]
+    noise = np.random.default_rng(0).standard_normal(faces.points.shape) * per_mm[:, None, None]
+    for fold in range(real_sets.N_FOLDS):
+        test = real_sets.fold_of(faces.labels) == fold
+        for name, method in methods.items():
+            model = experiments.fit_pairs(method, pairs[~test])
+            for sigma in _NOISE:
+                errors = rmse(model.predict((faces.points + sigma * noise)[test]), pairs.frontal[test])
+                rows.append(faces.labels[test].assign(method=name, sigma=sigma, rmse=errors))
+    errors_by_row = pd.concat(rows).query("pan != 0 or tilt != 0")
+    yield "Pointing'04, Table 1", wide(summarise(errors_by_row, ["method", "sigma"], "rmse"), ["sigma"], ("method",))
+    by_pose = summarise(pd.concat(rows).query("sigma == 0"), ["method", "pan", "tilt"], "rmse")
+    _FIGURE_2.parent.mkdir(exist_ok=True)
+    pose_maps(by_pose).savefig(_FIGURE_2, dpi=150)
+    yield f"Pointing'04, Figure 2 ({_FIGURE_2}): the worst pose", by_pose.groupby("method", sort=False)["mean"].max()
+    seen = faces.labels.join(measure(faces.points, faces.scheme))
+    yield "Pointing'04, measures in mm", pd.concat({"seen": _spread(seen), "frontal": _spread(default)}, axis=1)
+
+
+def _spread(rows: pd.DataFrame) -> pd.DataFrame:
+    """For faces at rest: each measure's drift with pose, and its noise, which is the rest of its spread.
+
+    Drift is the SD over poses of the people's mean departure from their own means, less what sampling explains.
+    """
+    values = rows[list(MEASURES)]
+    departure = values - values.groupby([rows["subject"], rows["session"]]).transform("mean")
+    by_pose = departure.groupby([rows["pan"], rows["tilt"], rows["subject"]]).mean().groupby(["pan", "tilt"])
+    drift = (by_pose.mean().var() - (by_pose.var() / by_pose.count()).mean()).clip(0)
+    return pd.DataFrame({"drift": drift, "noise": departure.var() - drift}) ** 0.5
+
+
+def _five_cameras(data: Path) -> pd.DataFrame:
+    """Does one model for all poses lose to an expert for each, when the pans are only nominal?"""
+    level_heads = real_sets.detected(real_sets.pointing(data).query("tilt == 0"))
+    sets = {f"Pointing'04 at {pans}": level_heads.query(f"abs(pan) in {(0, *pans)}") for pans in [(30, 60), (45, 90)]}
+    cohort = poseinv.make_cohort(40).query("intensity in [0, 4]")
+    views = poseinv.synthesize(cohort, [(pan, 0) for pan in (-58, -38, 0, 38, 58)], sigma=0.5, distance=900).views
+    nominal = views.labels["pan"].replace({-58: -90, -38: -45, 38: 45, 58: 90})
+    sets["synthetic, (38, 58) called (45, 90)"] = Faces(views.points, views.labels.assign(pan=nominal))
+    methods = {name: experiments.standard_methods("inner51")[name] for name in ("mean face", OUR_GPR, "continuous")}
+    return pd.DataFrame(
+        {
+            name: experiments.run_real_views(faces.select("inner51"), methods)
+            .query("view == 'turned'")
+            .groupby("method", sort=False)["rmse"]
+            .mean()
+            for name, faces in sets.items()
+        }
+    )
+
+
+def _other_detectors(data: Path) -> Iterator[Section]:
+    normalizer, errors = poseinv.default_model().normalizer_, {}
+    for name, path in ("ICT", data / "ict/cohort.npz"), ("embedded", None):
+        solid = experiments.load_faces(path, "inner51").points
+        pose = np.random.default_rng(0).uniform([-45, -30], [45, 30], (len(solid), 2))
+        errors[name] = np.abs(normalizer.infer(poseinv.view(solid, pose, 0.5)).pose - pose).mean(axis=0)
+    yield "the default model's pose error on exact landmarks, degrees", pd.DataFrame(errors, ["pan", "tilt"])
+
+    sweep = data / "samples/openface/of_head_sweep_every5th.csv"
+    ours, theirs = (
+        poseinv.analyze(sweep),
+        -np.degrees(pd.read_csv(sweep, skipinitialspace=True)[["pose_Ry", "pose_Rx"]]),
+    )
+    ok = (ours["status"] == "ok").to_numpy()
+    agreement = {name: ours[name].corr(theirs[column]) for name, column in zip(["pan_deg", "tilt_deg"], theirs)}
+    facts = {"rows ok": ok.mean(), "widest pan": ours["pan_deg"].abs().max()}
+    yield "head sweep, correlation with OpenFace", pd.Series(agreement | facts)
+    before = measure(poseinv.read(sweep).points, IBUG68).loc[ok, MAIN_MEASURES]
+    after = ours.loc[ok, [MEASURES[name].column for name in before]].set_axis(before.columns, axis=1)
+    drift = {name: pose_drift(values, theirs[ok].to_numpy()) for name, values in (("before", before), ("after", after))}
+    yield "head sweep, drift with OpenFace's pose, mm", pd.DataFrame(drift)
+
+
+def real_labels(data: Path) -> Iterator[Section]:
+    scores = {}
+    for name in _material(data).real:
+        rows = _held_out(data, name)
+        smiling = rows["expression"] == "happy"
+        scores[name] = {
+            "AUC of p_happy": roc_auc_score(smiling, rows["p_happy"]) if smiling.any() else np.nan,
+            "smiles called happy, %": 100 * (rows["label"][smiling] == "happy").mean(),
+            "neutral called neutral, %": 100 * (rows["label"][~smiling] == "neutral").mean(),
+            "neutral called happy, %": 100 * (rows["label"][~smiling] == "happy").mean(),
+        }
+    yield "the default model's labels", pd.DataFrame(scores)
+    cohort = experiments.load_faces(data / "ict/cohort.npz", "inner51").query("intensity in [0, 4]")
+    right = pd.Series(100.0 * (poseinv.default_model().predict(cohort.points[..., :2]) == cohort.label("expression")))
+    recall = right.groupby(cohort.label("expression")).mean()
+    yield "its recall on ICT", pd.concat([recall, pd.Series({"mean": recall.mean()})])
