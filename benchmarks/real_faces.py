@@ -16,7 +16,7 @@ import poseinv
 from data_prep import real_sets, render_training_set
 from data_prep.build_default_model import Material, build
 from poseinv import experiments
-from poseinv.analysis.report import pose_drift
+from poseinv.analysis.report.pose_check import pose_drift
 from poseinv.data import Pairs
 from poseinv.experiments import summarise, tables
 from poseinv.experiments.study import OUR_GPR

@@ -58,7 +58,7 @@ def fit_normalizer(material: Material, rng: Rng) -> ContinuousNormalizer:
     sets = [(np.concatenate(turned), np.concatenate(frontal), np.concatenate(material.rendered_pose[:, FRONTAL + 1 :]))]
     protractor = _fit_to(sets)  # it knows our detector only, and at true poses
     for head, n, smooth, rough in (HEAD, 3000, 1.5, 1.2), (material.ict, 1000, 1.2, 0.8):
-        faces, pose = displaced_people(head, n, smooth, rough, 0, rng)[1], random_poses(n, rng)
+        faces, pose = displaced_people(head, n, smooth, rough, 0, rng, wild=0.5)[1], random_poses(n, rng)
         sets.append((photographed(faces, pose, rng), photographed(faces, 0 * pose, rng), pose))
     for name, pairs in material.real.items():
         # People were only told where to look. How far each really turned is read off the photos.

@@ -29,7 +29,7 @@ from .disguises import HARMLESS, HIDING, painted
 from .grimaces import grimace, wild_units
 
 SIDE, ROOM = 192, 1.25  # a portrait's pixels across, and its size over that of the mesh network's square
-N_RENDERS = 700
+N_RENDERS, N_BLINKS = 700, 600
 TRIES = {"london": 110, "pointing": 14, "rendered": 8}  # disguises for each portrait
 COVERED, CLEAR = 0.33, 0.12  # shares of a part's points; between them, either answer is right
 PROFILE, NO_PROFILE = 75, 50  # degrees of pan, likewise
@@ -54,12 +54,15 @@ def portrait(image: np.ndarray, pan: float) -> Portrait | None:
     return Portrait(crop(image, square, SIDE), SIDE * ((fit.points - square.centre) / square.edge + 0.5 + 0.5j), pan)
 
 
-def rendered_portrait(seed: int) -> Portrait | None:
+def rendered_portrait(seed: int, is_blinking: bool) -> Portrait | None:
     head, rng = load_head(), np.random.default_rng(seed)
     units = wild_units(rng)
+    if is_blinking:  # a closed eye is easily taken for a covered one
+        units = np.maximum(units * (rng.random() < 0.5), head.mix({"eyeBlink": rng.uniform(0.7, 1.1)}))
+        units += head.prototype("happy") * rng.choice([0, rng.random()])
     pose = rng.choice([-1, 1], 2) * [rng.uniform(0, 50) if seed % 6 else rng.uniform(PROFILE, 90), rng.uniform(0, 25)]
     across, above = rng.normal([0, 0.3], 0.4)
-    studio = Studio((224, 224), 0.75, light=(across, above, 1), complexion=seed // 8)
+    studio = Studio((224, 224), 0.75, light=(across, above, 1), complexion=seed // 8, supersample=2 - is_blinking)
     return portrait(render(head.vertices(rng.normal(0, 1.1, len(head.identity)), units), pose, studio)[0], pose[0])
 
 
@@ -111,9 +114,11 @@ def badly_photographed(picture: np.ndarray, rng: np.random.Generator) -> np.ndar
     return np.array(Image.open(file).convert("RGB"))
 
 
-def examples(source: Path | None, pan: float, tries: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def examples(
+    source: Path | None, pan: float, tries: int, is_blinking: bool, seed: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each disguise of one photo or render, the features of each question and its answer."""
-    original = portrait(real_sets.picture(source), pan) if source else rendered_portrait(seed)
+    original = portrait(real_sets.picture(source), pan) if source else rendered_portrait(seed, is_blinking)
     rng, mesh, found = np.random.default_rng(seed), shared_detector().mesh, []
     for _ in range(tries if original else 0):
         assert original is not None
@@ -134,11 +139,11 @@ def examples(source: Path | None, pan: float, tries: int, seed: int) -> list[tup
 
 
 def training_set(data: Path) -> tuple[np.ndarray, np.ndarray]:
-    sources: list[tuple[Path | None, float, int]] = []
+    sources: list[tuple[Path | None, float, int, bool]] = []
     for name, photos in ("london", real_sets.london(data)), ("pointing", real_sets.pointing(data)):
         usable = photos[(real_sets.fold_of(photos) != HELD_OUT_FOLD) & (photos["tilt"].abs() <= 60)]
-        sources += [(path, pan, TRIES[name]) for path, pan in zip(usable["path"], usable["pan"])]
-    sources += [(None, 0, TRIES["rendered"])] * N_RENDERS
+        sources += [(path, pan, TRIES[name], False) for path, pan in zip(usable["path"], usable["pan"])]
+    sources += [(None, 0, TRIES["rendered"], number >= N_RENDERS) for number in range(N_RENDERS + N_BLINKS)]
     found = run_all(examples, [(*source, seed) for seed, source in enumerate(sources)], -1, "disguising")
     rows, answers = map(np.concatenate, zip(*(example for some in found for example in some)))
     return rows[answers != UNKNOWN], answers[answers != UNKNOWN]

@@ -33,14 +33,16 @@ def random_field(n: int, smooth: float, rough: float, rng: np.random.Generator) 
 
 
 def displaced_people(
-    head: Head, n: int, smooth: float, rough: float, gain: float, rng: np.random.Generator
+    head: Head, n: int, smooth: float, rough: float, gain: float, rng: np.random.Generator, wild: float = 0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """3D faces at rest and with an expression, and its label. Each is marked up by a detector of its own.
 
     That detector misplaces points symmetrically by `smooth` and `rough` mm, and scales their motion by 1 ± `gain`.
+    A share of the people are `wild`: they add a few units at random, each on one side only.
     """
     labels = rng.choice(EXPRESSIONS, n)
     units = np.array([random_units(head.unit_names, label, rng.uniform(0.5, 1.2), rng) for label in labels])
+    units += (rng.random((n, 1)) < wild) * (rng.random(units.shape) < 0.1) * rng.uniform(0.3, 1, units.shape)
     motion = head.vertices(units=units) - head.mean
     offset, response = random_field(n, smooth, rough, rng), random_field(n, gain, 0, rng)
     rest = head.vertices(rng.normal(0, 1.1, (n, len(head.identity)))) + (offset + mirror(offset, SCHEME)) / 2**0.5

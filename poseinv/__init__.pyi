@@ -1,5 +1,7 @@
 from .analysis import analyze as analyze
 from .analysis import default_model as default_model
+from .analysis import find_events as find_events
+from .analysis import run_study as run_study
 from .analysis import train as train
 from .data import TEST_POSES as TEST_POSES
 from .data import TRAIN_POSES as TRAIN_POSES

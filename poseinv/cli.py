@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .files import as_path, printable
+from .version import __version__
 
 
 def _image_size(text: str) -> tuple[float, float]:
@@ -31,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     parser = argparse.ArgumentParser(prog="poseinv", description="Read facial expressions while the head moves.")
+    parser.add_argument("--version", action="version", version=f"poseinv {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     analyze = commands.add_parser(
         "analyze",
@@ -39,22 +41,37 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exit code: 0 if every input was read, 1 if any failed, 2 for wrong arguments.",
     )
     add = analyze.add_argument
-    add("inputs", nargs="+", type=_source, metavar="INPUT", help="a file, a folder, or a camera index (Ctrl-C ends it)")
+    add(
+        "inputs",
+        nargs="+",
+        type=_source,
+        metavar="INPUT",
+        help="a file, a folder, a sheet with a file column, or a camera index (Ctrl-C ends it)",
+    )
     add("-o", "--output", type=as_path, required=True, metavar="OUT.csv")
     add("--model", type=as_path, help="a model from 'poseinv train', or any saved recogniser or normaliser")
-    add("--neutral", metavar="REF", help="each person's neutral face: 'first', COLUMN=VALUE, or a file")
+    add("--neutral", metavar="REF", help="each person's neutral face: 'first', 'median', COLUMN=VALUE, or a file")
     add(
         "--person",
         metavar="COLUMN",
         help="who each row is of, for --neutral and --smooth (default: a column such as subject)",
     )
     add("--smooth", type=int, default=1, metavar="FRAMES", help="average frontal landmarks over this many frames")
+    add("--landmarks", action="store_true", help="add the points as they were seen")
+    add("--events", type=as_path, metavar="EVENTS.csv", help="also write a row for each blink and smile")
     add("--report", type=as_path, metavar="OUT.html", help="also write one offline page of pictures")
-    add("--overlay", type=as_path, metavar="OUT.mp4", help="also write the video with points, warp grid and label")
+    add("--thumbnails", action="store_true", help="put faces with their points in the report")
+    add("--overlay", type=as_path, metavar="OUT.mp4", help="also write the footage with points, id, pose and label")
     add("-q", "--quiet", action="store_true", help="no progress and no summary")
 
     add = commands.add_parser("train", parents=[reading], help="fit a model to your own labelled rows").add_argument
-    add("inputs", nargs="+", type=as_path, metavar="INPUT", help="a landmark table, or a folder of them")
+    add(
+        "inputs",
+        nargs="+",
+        type=as_path,
+        metavar="INPUT",
+        help="a landmark table, a sheet of recordings, or a folder that holds a folder for each label",
+    )
     add("-o", "--output", type=as_path, required=True, metavar="MODEL.npz")
     add("--label", default="expression", metavar="COLUMN", help="the column to learn (default: %(default)s)")
     add(

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -27,7 +28,7 @@ def run_all(
 
     `threads` suits work that is mostly LAPACK and has large results: nothing is started or copied.
     """
-    calls = [delayed(_while_wanted)(os.getpid(), work, *job) for job in jobs]
+    calls = [delayed(_while_wanted)(os.getpid(), Path.cwd(), work, *job) for job in jobs]
     with warnings.catch_warnings(), threadpool_limits(1) if threads else nullcontext():
         # joblib takes a worker that has held a large model for a leak, and replaces it. No job is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
@@ -40,9 +41,10 @@ def run_all(
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
 
 
-def _while_wanted(caller: int, work: Callable[..., T], *job: Any) -> T:
+def _while_wanted(caller: int, folder: Path, work: Callable[..., T], *job: Any) -> T:
     if os.getppid() == caller:
         _end_with(caller)
+        os.chdir(folder)  # a worker outlives a call, and the caller may have moved since
     return work(*job)
 
 

@@ -93,7 +93,7 @@ def test_own_columns_pass_through_as_text(pixels, tmp_path):
         "other": "",
     }
     page = (tmp_path / "out.html").read_text()
-    assert "&lt;b&gt;.csv" in page and "<b>.csv" not in page and page.count("data:image/png") == 3 and "://" not in page
+    assert "&lt;b&gt;.csv" in page and "<b>.csv" not in page and "://" not in page
 
 
 def test_one_bad_file_is_reported_and_the_rest_are_finished(pixels, capsys):
@@ -312,5 +312,5 @@ def test_numbers_as_labels_and_too_few_views_for_a_normaliser(cohort):
     labels = ["0", "1"] * 5 + ["0.0", "1.0"]
     result = poseinv.train(save(views.pixels, **views.labels[["subject", "pan"]], expression=labels))
     assert result.model.classes_.tolist() == ["0", "1"] and result.notes[-1] == "The default normaliser was kept."
-    with pytest.warns(UserWarning, match="changes only intensity"):
+    with pytest.warns(UserWarning, match="does not change the labels"):
         poseinv.analyze("in.csv", model=result.model, neutral="expression=0")

@@ -153,6 +153,8 @@ def test_with_eight_sides_what_is_learnt_at_diagonal_poses_stays_there(known):
     slid[pairs.pose.all(axis=1), 1:9, 1] += 5
     level, moved = pairs.X[pairs.pose[:, 1] == 0], {}
     for n_sides in 4, 8:
-        models = [poseinv.ContinuousNormalizer(n_sides=n_sides).fit(X, pairs.frontal, pairs.pose) for X in (pairs.X, slid)]
+        models = [
+            poseinv.ContinuousNormalizer(n_sides=n_sides).fit(X, pairs.frontal, pairs.pose) for X in (pairs.X, slid)
+        ]
         moved[n_sides] = poseinv.rmse(*(model.predict(level) for model in models)).mean()
     assert moved[8] < moved[4] / 2

@@ -15,9 +15,10 @@ import psutil
 import pytest
 
 import poseinv
-from poseinv.analysis import commands
+from poseinv.analysis import results
 from poseinv.cli import main
 from poseinv.files import private_folder, written_whole
+from poseinv.parallel import run_all
 
 from .conftest import PORTRAIT, pts, save, wide_table
 
@@ -142,7 +143,7 @@ def test_a_failure_while_writing_leaves_the_old_output(pixels, monkeypatch):
         path.write_text("half")
         raise OSError("disk full")
 
-    monkeypatch.setattr(commands, "write_csv", fail)
+    monkeypatch.setattr(results, "write_csv", fail)
     Path("out.csv").write_text("old")
     assert main(["analyze", save(pixels), "-o", "out.csv"]) == 1
     assert Path("out.csv").read_text() == "old" and names() == ["in.csv", "out.csv"]
@@ -167,6 +168,14 @@ def test_a_run_leaves_the_drafts_of_a_running_one_alone(tmp_path):
             pass
         assert folder.is_dir() and draft.is_file()
     assert names() == [".poseinv-notes", "a", "b"]
+
+
+def test_workers_follow_the_caller_into_another_folder(tmp_path, monkeypatch):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        Path("same.txt").write_text(name)
+        assert run_all(Path.read_text, [(Path("same.txt"),)] * 4, 2) == [name] * 4
 
 
 def wait_until(condition):

@@ -21,7 +21,7 @@ from .notebooks import NOTEBOOKS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = [
-    {"files", "parallel", "gaussians", "landmarks", "estimators", "export"},
+    {"files", "parallel", "gaussians", "landmarks", "estimators", "export", "version"},
     {"errors"},
     {"data", "normalize", "expression", "detect"},
     {"readers", "recognition"},

@@ -91,7 +91,9 @@ def test_a_table_reads_the_same_however_it_was_saved(layout, saved, pixels, tmp_
     assert_allclose(faces.points, pixels * UP)
     assert (faces.labels["status"] == "ok").all() and (faces.labels["trial"] == "007").all()
     assert faces.labels["frame"].tolist() == list(range(layout == "openface", 12 + (layout == "openface")))
-    assert set(faces.labels.columns[5:]) - {"input_frame", "FRAME"} == {"trial"}
+    own = faces.labels.iloc[:, 5:]
+    assert set(own.select_dtypes(exclude=float)) - {"input_frame", "FRAME"} == {"trial"}
+    assert ("au01" in str(list(own.select_dtypes(float).dropna(axis=1))).lower()) == layout.startswith(("open", "py"))
 
 
 def test_chunks_join_up(pixels, tmp_path, monkeypatch):

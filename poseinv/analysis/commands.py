@@ -2,60 +2,40 @@
 
 import sys
 import warnings
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm.auto import tqdm
 
 from ..errors import blame
-from ..export import write_csv
-from ..files import as_path, printable, private_folder, written_whole
-from ..readers import Kind
+from ..files import printable
 from ..storage import save
 from . import outputs, training
-from .inputs import Batch, Source, expand, kind
-from .overlay import write_overlay
-from .run import Analysis
+from .inputs import Source, expand
+from .results import NothingRead, Targets, write_results
 
 
 def analyze(
-    inputs: list[Source], output: Path, report: Path | None, overlay: Path | None, quiet: bool, **options: Any
+    inputs: list[Source],
+    output: Path,
+    events: Path | None,
+    report: Path | None,
+    overlay: Path | None,
+    quiet: bool,
+    **options: Any,
 ) -> int:
-    batch = expand(inputs)
-    read = [*batch.sources, options["neutral"] and as_path(options["neutral"])]
-    for target, suffixes in (output, outputs.TABLE), (report, outputs.PAGE), (overlay, outputs.VIDEO):
-        if target:
-            outputs.check_output(target, suffixes, read)
-    video = _only_video(batch) if overlay else None
-
-    with ExitStack() as stack:
-        drafts = {}
-        for target in filter(None, (output, report, overlay)):  # first, so that an unwritable folder costs no time
-            with blame(target):
-                drafts[target] = stack.enter_context(written_whole(target))
-        spool = stack.enter_context(private_folder(drafts[output].parent))
-        analysis = Analysis(batch, **options, progress=not quiet and sys.stderr.isatty(), spool=spool)
-        for message in *analysis.notes, *analysis.failures[0 if analysis.n_rows else 1 :]:
-            warnings.warn(str(message), stacklevel=1)
-        if not analysis.n_rows:
-            raise analysis.first_failure()
-        with blame(output):
-            counts = _write_table(analysis, drafts[output], quiet)
-        if report:
-            from .report import make_report  # matplotlib is slow to import
-
-            with blame(report):
-                drafts[report].write_text(make_report(analysis), encoding="utf-8")
-        if overlay and video:
-            with blame(overlay):
-                write_overlay(analysis, video, drafts[overlay])
+    targets, progress = Targets(output, events, report, overlay), not quiet and sys.stderr.isatty()
+    try:
+        analysis, counts, _ = write_results(expand(inputs), targets, progress=progress, **options)
+    except NothingRead as failure:
+        for message in failure.messages[:-1]:
+            warnings.warn(message, stacklevel=1)
+        raise
+    for problem in *analysis.notes, *analysis.failures:
+        warnings.warn(str(problem), stacklevel=1)
     if not quiet:
         failed = f"; {len(analysis.failures)} failed" if analysis.failures else ""
-        print(printable(f"{output}: {analysis.n_rows} rows from {len(analysis.sources)} input(s){failed}"))
+        print(printable(f"{output}: {analysis.n_rows} rows from {len(analysis.outcomes)} input(s){failed}"))
         for title, counted in counts.items():
             print(f"  {title}:", ", ".join(f"{name} {count}" for name, count in counted.most_common()) or "none")
         if analysis.neutral:
@@ -65,8 +45,8 @@ def analyze(
 
 def train(inputs: list[Path], output: Path, **options: Any) -> int:
     batch = expand(inputs)
-    outputs.check_output(output, outputs.MODEL, batch.sources)
-    result = training.train(batch, **options)
+    outputs.check_output(output, outputs.MODEL, batch.files())
+    result = training.train(batch, **options, progress=sys.stderr.isatty())
     with blame(output):
         save(result.model, output)
     rows = result.held_out
@@ -74,6 +54,9 @@ def train(inputs: list[Path], output: Path, **options: Any) -> int:
     print(trained, *result.notes, sep="\n  ")
     commonest = rows["label"].value_counts(normalize=True).max()
     print(f"Accuracy on held-out subjects: {result.accuracy:.1%} (always the commonest label: {commonest:.1%})")
+    print(
+        f"With each label counting alike: {result.balanced_accuracy:.1%} (guessing: {1 / rows['label'].nunique():.1%})"
+    )
     print(pd.crosstab(rows["label"], rows["predicted"]).to_string())
     return 0
 
@@ -84,26 +67,3 @@ def figures(output: Path, size: str, data: Path | None) -> int:
     written = write_figures(output, size, data, progress=True)
     print(f"{printable(output)}: {', '.join(written)}")
     return 0
-
-
-def _only_video(batch: Batch) -> Path:
-    match batch.sources:
-        case [Path() as video] if kind(video) in (Kind.VIDEO, None):  # one that cannot be read says why later
-            return video
-    raise ValueError("--overlay draws on one video file; give just that input.")
-
-
-def _write_table(analysis: Analysis, path: Path, quiet: bool) -> dict[str, Counter[str]]:
-    """Write the rows, and count their statuses and labels."""
-    counts = {"status": Counter[str](), "expression": Counter[str]()}
-
-    def counted() -> Iterator[pd.DataFrame]:
-        with tqdm(desc="writing", total=analysis.n_rows, unit=" rows", leave=False, disable=quiet or None) as bar:
-            for _, table in analysis.tables():
-                for column, counter in counts.items():
-                    counter.update(table[column].value_counts().to_dict())
-                yield table
-                bar.update(len(table))
-
-    write_csv(counted(), path)
-    return counts

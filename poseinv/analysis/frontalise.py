@@ -9,14 +9,14 @@ from ..landmarks import IBUG68, Faces, Scheme, status
 from ..normalize import GPRNormalizer, Inference, normalise
 from ..normalize.continuous import is_out_of_range
 from ..readers import ROW_COLUMNS, rename_clashes
-from .columns import INFERRED_COLUMNS, is_measured, is_ok
+from .columns import INFERRED_COLUMNS, RECORDING, is_measured, is_ok
 from .model import Model
 
 
 def frontalise(faces: Faces, model: Model) -> Faces:
-    """The faces in the model's scheme, with their `frontal` points, and `INFERRED_COLUMNS` among their labels.
+    """The faces as 68 points, with their `frontal` points, and `INFERRED_COLUMNS` among their labels.
 
-    Points that the file's scheme lacks count as hidden.
+    Points that the file's scheme lacks count as hidden. Those that the model's scheme lacks have no frontal place.
     """
     everything = faces.widen().points
     seen, found = IBUG68.take(everything, model.scheme), model.judge.infer(IBUG68.take(everything, model.judge.scheme_))
@@ -33,9 +33,9 @@ def frontalise(faces: Faces, model: Model) -> Faces:
     labels = [
         faces.labels[list(ROW_COLUMNS)].assign(status=np.where(is_ok(faces), verdict, faces.labels["status"])),
         pd.DataFrame(inferred, columns=INFERRED_COLUMNS),
-        own.set_axis(rename_clashes(own, INFERRED_COLUMNS), axis=1),
+        own.set_axis(rename_clashes(own, (*INFERRED_COLUMNS, RECORDING)), axis=1),
     ]
-    return _without_doubtful_numbers(Faces(seen, pd.concat(labels, axis=1), model.scheme, frontal))
+    return _without_doubtful_numbers(Faces(everything, pd.concat(labels, axis=1), IBUG68, model.scheme.widen(frontal)))
 
 
 def _what_is_hidden(seen: np.ndarray, scheme: Scheme) -> np.ndarray:

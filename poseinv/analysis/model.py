@@ -1,5 +1,6 @@
 """The model that `analyze` runs: the default one, or the user's."""
 
+import hashlib
 import os
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..data import make_cohort, synthesize
 from ..expression import ThinPlateSpline
+from ..files import as_path, printable
 from ..landmarks import IBUG68, SCHEMES, Scheme
 from ..normalize import ContinuousNormalizer, Normalizer
 from ..recognition import ExpressionRecognizer
@@ -35,11 +37,22 @@ class Model:
                 f"{f'{given}: it' if is_file else 'model'} is a {type(found).__name__} that cannot normalise faces; "
                 "give a model from poseinv train, or a recogniser or normaliser that has been fitted."
             )
+        self._file = DEFAULT_MODEL_FILE if given is None else as_path(given) if is_file else None
+        self.is_default, self._kind = given is None, type(found).__name__
         self.scheme: Scheme = found.scheme_
         if not self.scheme.ibug:
             raise ValueError(f"The model's scheme {self.scheme.name!r} has no iBUG indices; make it with ibug_subset.")
         self.recognizer: ExpressionRecognizer | None = found if is_recognizer else None
         self.normalizer: Any = self.recognizer.normalizer_ if self.recognizer else found
+
+    @cached_property
+    def name(self) -> str:
+        """For the record: its file, with the start of that file's SHA-256."""
+        if self._file is None:
+            return f"an unsaved {self._kind}"
+        with self._file.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        return f"{'default' if self.is_default else printable(self._file.name)} ({digest})"
 
     @cached_property
     def judge(self) -> ContinuousNormalizer:

@@ -1,57 +1,109 @@
 """Each person's own neutral face, as a reference for their expressions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..errors import blame
 from ..files import PathLike, as_path
-from ..landmarks import Faces
-from ..readers import Options
+from ..landmarks import IBUG68, MEASURES, Faces, flatten, measure
+from ..readers import Options, Recording
 from .columns import is_ok, text_in, varying_columns
 from .frontalise import frontalise
 from .inputs import faces_in
 from .model import Model
-from .people import may_be_several, people, person_columns
+from .people import may_be_several, people, person_columns, shares_a_frame
 
-FIRST = "first"
+FIRST, MEDIAN = "first", "median"
+_N_COORDINATES = 2 * IBUG68.size
+_WIDTH = _N_COORDINATES + len(MEASURES)  # of a row here: a frontal face, and then its measures
+_MAX_SAMPLE = 2000  # rows of a person that a median is taken over
+
+
+class Reference(NamedTuple):
+    """For each of n rows, its person's neutral face: NaN unless it `is_known`."""
+
+    frontal: np.ndarray  # (n, 68, 2)
+    measures: np.ndarray  # (n, measures); NaN for one whose points were never seen
+    is_known: np.ndarray
+
+
+class _Mean:
+    """Of each column, over the rows in which it is known."""
+
+    def __init__(self) -> None:
+        self.n_rows, self._total, self._counts = 0, np.zeros(_WIDTH), np.zeros(_WIDTH)
+
+    def add(self, rows: np.ndarray) -> None:
+        self.n_rows += len(rows)
+        self._total += np.nansum(rows, axis=0)
+        self._counts += np.isfinite(rows).sum(axis=0)
+
+    def value(self) -> np.ndarray:
+        return self._total / np.where(self._counts, self._counts, np.nan)
+
+
+class _First(_Mean):
+    def add(self, rows: np.ndarray) -> None:
+        super().add(rows[: 1 - self.n_rows])
+
+
+class _Median:
+    """Of all rows; or, to keep memory flat, of every 2nd, 4th or 8th, and so on."""
+
+    def __init__(self) -> None:
+        self.n_rows, self._step, self._sample = 0, 1, np.empty((0, _WIDTH))
+
+    def add(self, rows: np.ndarray) -> None:
+        self._sample = np.concatenate([self._sample, rows[-self.n_rows % self._step :: self._step]])
+        self.n_rows += len(rows)
+        while len(self._sample) > _MAX_SAMPLE:
+            self._sample, self._step = self._sample[::2].copy(), 2 * self._step
+
+    def value(self) -> np.ndarray:
+        return pd.DataFrame(self._sample).median().to_numpy()
 
 
 class NeutralFaces:
-    """Who each row is of, and the mean of that person's neutral frontal faces.
+    """Who each row is of, and that person's neutral face.
 
-    `neutral` is "first" (each person's first good row), "COLUMN=VALUE" (the rows that match), or a file of
-    neutral faces. A person is a value of the `person` column; without one, see `people`.
+    `neutral` is "first" (each person's first good row), "median" (their usual face), "COLUMN=VALUE" (the mean of
+    the rows that match), or a file of neutral faces. A person is a value of the `person` column; without one,
+    see `people`.
     """
 
     def __init__(self, neutral: PathLike, person: str | None, model: Model, options: Options) -> None:
-        self._rule, self._person = str(neutral), person
-        self._sums: dict[Hashable, tuple[np.ndarray, int]] = {}
-        is_file = self._rule != FIRST and ("=" not in self._rule or as_path(neutral).exists())
+        self.rule, self._person, self.n_rows = str(neutral), person, 0
+        self._faces: dict[Hashable, np.ndarray] = {}
+        is_file = self.rule not in (FIRST, MEDIAN) and ("=" not in self.rule or as_path(neutral).exists())
         self.file = as_path(neutral) if is_file else None
-        self._column, _, self._value = self._rule.partition("=")
+        self._column, _, self._value = self.rule.partition("=")
         if self.file:
             with blame(self.file):
-                faces = Faces.concat([frontalise(chunk, model) for chunk in faces_in(self.file, options)])
+                faces = Faces.concat([frontalise(chunk, model) for chunk in faces_in([Recording(self.file)], options)])
                 if not is_ok(faces).any():
                     raise ValueError("it has no usable face; give a clear, near-frontal neutral one.")
                 if person is None and len({who for who, ok in zip(people(faces, None), is_ok(faces)) if ok}) > 1:
                     raise ValueError(
                         "it shows several people; give a reference with one, or say who is who with --person."
                     )
-            self._add(faces, is_ok(faces))
+            self._summarise([faces[is_ok(faces)]])
 
     def check(self, faces: Faces, is_stills: bool) -> None:
         """Refuse rows that may be of several people, when nothing says which."""
         if self._person is not None:
-            return
-        if self.file:
+            if shares_a_frame(faces, self._person):
+                raise ValueError(
+                    f"it shows two faces at once, and {self._person} is the same for both; say which is meant in a "
+                    "face_id column of the sheet. The report of a run without --neutral shows who has which id."
+                )
+        elif self.file:
             if several := set(person_columns(faces)) & set(varying_columns(faces)):
                 raise ValueError(f"it has several people, and one neutral face; give --person {min(several)}.")
-            return
-        if may_be_several(faces, is_stills, ignoring=self._column):
+        elif may_be_several(faces, is_stills, ignoring=self._column):
             raise ValueError(
                 "its rows may be of several people, whom --neutral would mix; name the column that says who is who "
                 "with --person, or give --person source if they are all of one person."
@@ -59,55 +111,54 @@ class NeutralFaces:
 
     def learn(self, chunks: Iterable[Faces]) -> None:
         """Find the neutral rows among the inputs themselves, unless a file gave them."""
-        if self._rule == FIRST:
-            self._learn_first(chunks)
+        if self.rule in (FIRST, MEDIAN):
+            # A person's only picture would be measured against itself, and always be neutral.
+            if self._summarise((faces[is_ok(faces)] for faces in chunks), at_least=2) and not self._faces:
+                raise ValueError(
+                    f"--neutral {self.rule} finds nobody with more than one face, so each would be its own reference; "
+                    "give a neutral photo with --neutral FILE, name the people with --person, or leave --neutral out."
+                )
         elif not self.file:
-            self._learn_matching(chunks)
+            values: set[str] = set()
+            self._summarise(self._matching(faces, values) for faces in chunks)
+            if values and not self._faces:
+                raise ValueError(
+                    f"--neutral {self.rule} matches no usable row; give a value such as {sorted(values)[:8]}."
+                )
 
-    def _learn_first(self, chunks: Iterable[Faces]) -> None:
-        rows = Counter[Hashable]()
-        for faces in chunks:
-            self._add(faces, is_ok(faces))
-            rows.update(who for who, ok in zip(self._people(faces), is_ok(faces)) if ok)
-        # A person's only picture would be measured against itself, and always be neutral.
-        self._sums = {who: total for who, total in self._sums.items() if rows[who] > 1}
-        if rows and not self._sums:
-            raise ValueError(
-                "--neutral first finds nobody with more than one face, so each would be its own reference; give a "
-                "neutral photo with --neutral FILE, name the people with --person, or leave --neutral out."
-            )
+    def _matching(self, faces: Faces, values: set[str]) -> Faces:
+        """The good rows that match the rule. Some of the column's `values` are noted, for a message."""
+        names, wanted = text_in(faces, self._column), self._value.strip().casefold()
+        values |= set(names.unique()[:8])
+        as_number = pd.to_numeric(names, errors="coerce") == pd.to_numeric(wanted, errors="coerce")  # 0 and 0.0
+        matches = (names.str.casefold() == wanted) | as_number.fillna(False)
+        return faces[is_ok(faces) & matches.to_numpy(dtype=bool)]
 
-    def _learn_matching(self, chunks: Iterable[Faces]) -> None:
-        values: set[str] = set()
-        for faces in chunks:
-            names, wanted = text_in(faces, self._column), self._value.strip().casefold()
-            values |= set(names.unique()[:8])
-            as_number = pd.to_numeric(names, errors="coerce") == pd.to_numeric(wanted, errors="coerce")  # 0 and 0.0
-            self._add(
-                faces, is_ok(faces) & ((names.str.casefold() == wanted) | as_number.fillna(False)).to_numpy(dtype=bool)
-            )
-        if values and not self._sums:
-            raise ValueError(
-                f"--neutral {self._rule} matches no usable row; give a value such as {sorted(values)[:8]}."
-            )
+    def _summarise(self, chunks: Iterable[Faces], at_least: int = 1) -> int:
+        """Give a neutral face to each person with `at_least` so many rows. Returns how many people there were."""
+        kinds: dict[str, type[_Mean | _Median]] = {FIRST: _First, MEDIAN: _Median}
+        summaries, counts = defaultdict[Hashable, _Mean | _Median](kinds.get(self.rule, _Mean)), Counter[Hashable]()
+        for faces in filter(len, chunks):
+            rows = np.hstack([flatten(faces.normalised()), measure(faces.normalised(), IBUG68, faces.hidden)])
+            codes, names = pd.factorize(pd.Series(self._people(faces), dtype=object), use_na_sentinel=False)
+            for code, positions in pd.Series(codes).groupby(codes).indices.items():
+                summaries[names[code]].add(rows[positions])
+                counts[names[code]] += len(positions)
+        known = {who: summary for who, summary in summaries.items() if who != "" and counts[who] >= at_least}
+        self._faces = {who: summary.value() for who, summary in known.items()}
+        self.n_rows = sum(summary.n_rows for summary in known.values())
+        return len(summaries)
 
     def summary(self) -> str:
         """Says how many references there are, so that people who were taken for one can be noticed."""
-        n_people, n_rows = len(self._sums), sum(count for _, count in self._sums.values())
-        return f"{n_rows} row(s), taken to be of {n_people} {'person' if n_people == 1 else 'people'}"
+        n_people = len(self._faces)
+        return f"{self.n_rows} row(s), taken to be of {n_people} {'person' if n_people == 1 else 'people'}"
 
     def _people(self, faces: Faces) -> list[Hashable]:
-        return [None] * len(faces) if self.file and self._person is None else people(faces, self._person)
+        return ["anyone"] * len(faces) if self.file and self._person is None else people(faces, self._person)
 
-    def _add(self, faces: Faces, rows: np.ndarray) -> None:
-        who = self._people(faces)
-        for row in np.flatnonzero(rows):
-            total, count = self._sums.get(who[row], (np.zeros(1), 0))
-            if who[row] != "" and not (count and self._rule == FIRST):
-                self._sums[who[row]] = total + faces.normalised()[row], count + 1
-
-    def of(self, faces: Faces) -> np.ndarray:
-        """For each row, its person's neutral face (n, L, 2), or NaN if they have none."""
-        who, unknown = self._people(faces), (np.full(faces.normalised().shape[1:], np.nan), 1)
-        means = {person: np.divide(*self._sums.get(person, unknown)) for person in set(who)}
-        return np.array([means[person] for person in who])
+    def of(self, faces: Faces) -> Reference:
+        who, unknown = self._people(faces), np.full(_WIDTH, np.nan)
+        rows = np.array([self._faces.get(person, unknown) for person in who])
+        frontal = rows[:, :_N_COORDINATES].reshape(len(rows), -1, 2)
+        return Reference(frontal, rows[:, _N_COORDINATES:], np.array([person in self._faces for person in who]))

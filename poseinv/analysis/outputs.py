@@ -5,7 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from ..errors import blame, damaged
-from ..readers import holds_landmarks, is_own_output
+from ..readers import holds_landmarks, is_own_output, is_sheet
 
 TABLE, PAGE, VIDEO, MODEL = (".csv",), (".html", ".htm"), (".mp4", ".mov", ".m4v"), (".npz",)
 
@@ -25,7 +25,7 @@ def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path | 
 
 def _is_users_data(path: Path, suffixes: tuple[str, ...]) -> bool:
     if suffixes == TABLE:
-        return holds_landmarks(path)
+        return not is_own_output(path) and (holds_landmarks(path) or is_sheet(path))
     if suffixes == MODEL and is_zipfile(path):
         with damaged("it is damaged; give another name, or delete it first."), ZipFile(path) as archive:
             return "model.json" not in archive.namelist()

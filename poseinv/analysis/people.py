@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..landmarks import Faces
-from .columns import is_ok, names_in, own_columns, varying_columns
+from .columns import is_measured, is_ok, names_in, own_columns, varying_columns
 
 _PERSON_COLUMN = re.compile(
     r"(subject|subj|participant|person|patient|speaker|actor)([-_. ]?(id|nr|no|number|name|code))?", re.IGNORECASE
@@ -22,7 +22,8 @@ def person_columns(faces: Faces) -> list[str]:
 def tracks(faces: Faces) -> pd.DataFrame:
     """What stays the same while one face is followed: its file, its id, and any column such as subject."""
     keys = {"source": faces.labels["source"], "face_id": faces.labels["face_id"].astype("string").fillna("")}
-    return pd.DataFrame(keys | {name: names_in(faces, name) for name in person_columns(faces)})
+    origins = [name for name in own_columns(faces) if name == "input_source"]  # in results that are read again
+    return pd.DataFrame(keys | {name: names_in(faces, name) for name in (*origins, *person_columns(faces))})
 
 
 def people(faces: Faces, person: str | None) -> list[Hashable]:
@@ -37,6 +38,13 @@ def people(faces: Faces, person: str | None) -> list[Hashable]:
         for row in np.flatnonzero(~named & named.groupby(keys["source"]).transform("any")):
             who[row] = ""
     return who
+
+
+def shares_a_frame(faces: Faces, person: str) -> bool:
+    """Whether two faces in one frame have the same value of the `person` column."""
+    rows = tracks(faces).assign(who=names_in(faces, person), frame=faces.labels["frame"])
+    rows = rows[is_measured(faces) & (rows["who"] != "").to_numpy(dtype=bool)].drop_duplicates()
+    return bool(rows.drop(columns="face_id").duplicated().any())
 
 
 def may_be_several(faces: Faces, is_stills: bool, ignoring: str) -> bool:

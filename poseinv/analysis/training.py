@@ -1,6 +1,8 @@
 """Fit a model to the user's own labelled rows, and measure it on people that it has not seen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +12,12 @@ from sklearn.model_selection import GroupKFold
 
 from ..data import Pairs, pair_views
 from ..expression import FrontalSVM
+from ..files import printable
 from ..landmarks import Faces
 from ..normalize import ContinuousNormalizer
 from ..recognition import ExpressionRecognizer
-from .columns import is_ok, names_in, own_columns, text_in
-from .inputs import Batch, Inputs
+from .columns import RECORDING, has_column, is_ok, names_in, own_columns, text_in
+from .inputs import Batch, Inputs, Source, expand
 from .model import default_model
 from .run import Analysis
 
@@ -30,6 +33,13 @@ class Training(NamedTuple):
     def accuracy(self) -> float:
         return float((self.held_out["label"] == self.held_out["predicted"]).mean())
 
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean of the labels' recalls."""
+        return float(
+            (self.held_out["label"] == self.held_out["predicted"]).groupby(self.held_out["label"]).mean().mean()
+        )
+
 
 def train(
     inputs: Inputs | Batch,
@@ -39,29 +49,46 @@ def train(
     match: Sequence[str] = (),
     y_up: bool = False,
     image_size: tuple[float, float] | None = None,
+    progress: bool = False,
 ) -> Training:
-    """Learn the `label` column of landmark tables, with accuracy on held-out values of the `subject` column.
+    """Learn the `label` column of landmark tables or of a sheet, with accuracy on held-out values of `subject`.
+
+    Files in a folder that have no such column take the name of their folder as their label. In photos and videos
+    only the largest face of a frame counts, and without a `subject` each file is taken for a person of its own.
 
     Where rows have a pose (see `pair_views`) and each has a frontal view with the same subject, label and
     `match` columns, the normaliser is learnt too. Otherwise the default one is kept.
     """
-    analysis = Analysis(inputs, y_up=y_up, image_size=image_size)
+    batch = inputs if isinstance(inputs, Batch) else expand(inputs)
+    analysis = Analysis(batch, y_up=y_up, image_size=image_size, progress=progress)
     if analysis.failures or not analysis.n_rows:
         raise analysis.first_failure()
-    rows = Faces.concat(analysis.chunks())
+    rows, notes = Faces.concat(analysis.chunks()), list(analysis.notes)
     poses = [name for name in own_columns(rows) if name.lower() in ("pan", "tilt", "view")]
     named = {name.lower(): names_in(rows, name) for name in (*poses, *match)}
+    sources = {number: outcome.recording.source for number, outcome in analysis.outcomes.items()}
+    is_filmed = rows.labels[RECORDING].map({number: file in analysis.footage for number, file in sources.items()})
+    folders = rows.labels[RECORDING].map({number: _folder_of(file, batch) for number, file in sources.items()})
+    if by_folder := not has_column(rows, label) and folders.nunique() > 1:
+        rows = replace(rows, labels=rows.labels.assign(**{f"input_{label}": folders}))
+        notes.append("Each file's label is the name of its folder.")
+    if not has_column(rows, subject) and (by_folder or is_filmed.all()):
+        subject = "source"
+        notes.append(
+            "Each file counts as one person. If people recur, accuracy is too high: use a sheet with a subject."
+        )
     labels = pd.DataFrame(named | {"subject": _one_spelling(rows, subject), "label": _one_spelling(rows, label)})
-    usable, notes = np.ones(len(labels), bool), list(analysis.notes)
-    for reason, has_it in {
-        "usable face": is_ok(rows),
-        "label": labels["label"] != "",
-        "subject": labels["subject"] != "",
+    usable = np.ones(len(labels), bool)
+    for lack, has_it in {
+        "no usable face": is_ok(rows),
+        "a larger face beside them": ~is_filmed | _is_largest(rows),
+        "no label": labels["label"] != "",
+        "no subject": labels["subject"] != "",
     }.items():
         if lacking := (usable & ~np.asarray(has_it, bool)).sum():
-            notes.append(f"{lacking} rows with no {reason} were left out.")
+            notes.append(f"{lacking} rows with {lack} were left out.")
         usable &= np.asarray(has_it, bool)
-    faces = Faces(rows.points, labels, rows.scheme)[usable]
+    faces = Faces(rows.points, labels)[usable].select(analysis.model.scheme)
     people = faces.labels["subject"].nunique()
     if people < 2:
         raise ValueError(f"The usable rows are of {people} subjects; label two or more, so that one can be held out.")
@@ -73,6 +100,20 @@ def train(
         except ValueError as reason:
             notes.append(f"No normaliser could be learnt from the views: {reason}")
     return _fit_and_test(faces, None, [*notes, "The default normaliser was kept."])
+
+
+def _folder_of(file: Source, batch: Batch) -> str | None:
+    """The name of the top folder that a file is in, below the one that was given; or else of that one."""
+    for given in batch.given:
+        if isinstance(file, Path) and isinstance(given, Path) and given in file.parents:
+            *below, _ = file.relative_to(given).parts
+            return printable(below[0] if below else given.resolve().name)
+    return None
+
+
+def _is_largest(rows: Faces) -> pd.Series:
+    size = pd.Series(np.fmax.reduce(rows.points[..., 1], axis=1) - np.fmin.reduce(rows.points[..., 1], axis=1))
+    return size == size.groupby([rows.labels[RECORDING], rows.labels["frame"]]).transform("max")
 
 
 def _fit_and_test(faces: Faces, pairs: Pairs | None, notes: list[str]) -> Training:

@@ -1,5 +1,6 @@
 """The embedded 3D head: a mesh that is linear in identity and in expression units."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -62,7 +63,11 @@ class Head:
     def prototype(self, expression: str) -> np.ndarray:
         """Unit weights for an expression at full strength."""
         check_choice("expression", expression, EXPRESSIONS)
-        return np.array([PROTOTYPES[expression].get(action, 0.0) for action in self._actions()])
+        return self.mix(PROTOTYPES[expression])
+
+    def mix(self, actions: Mapping[str, float]) -> np.ndarray:
+        """Unit weights from those of named `actions`, each for both sides of the face."""
+        return np.array([actions.get(action, 0.0) for action in self._actions()])
 
     def styled(self, expression: str, rng: np.random.Generator) -> np.ndarray:
         """One person's way of making an expression: each action stronger, weaker or absent, plus stray ones."""

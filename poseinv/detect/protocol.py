@@ -14,7 +14,7 @@ class Square(NamedTuple):
     centre: complex
     edge: complex
 
-    def holds(self, other: "Square", tolerance: float = 0.25) -> bool:
+    def holds(self, other: "Square", tolerance: float = 0.35) -> bool:
         """Whether their centres are within `tolerance` of the larger one's side, as for one face."""
         return abs(self.centre - other.centre) < tolerance * max(abs(self.edge), abs(other.edge))
 

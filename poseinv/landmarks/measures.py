@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .geometry import align_similarity, level
+from .geometry import EYE_DISTANCE, align_similarity, to_complex, to_points
 from .schemes import SchemeLike, get_scheme
 
 _X, _Y = 0, 1
@@ -72,9 +72,10 @@ def measure(points: np.ndarray, scheme: SchemeLike, hidden: np.ndarray | None = 
 
     One is NaN where the scheme lacks any of its points, or where one of them was `hidden` (n, L) and only filled in.
     """
-    scheme = get_scheme(scheme)
+    scheme, z = get_scheme(scheme), to_complex(points)
+    left, right = scheme.eye_corners
     with np.errstate(invalid="ignore", divide="ignore"):  # a missing face gives NaN
-        faces = level(points, scheme)
+        faces = to_points(z * (EYE_DISTANCE / (z[:, [right]] - z[:, [left]])))
     faces = scheme.widen(faces if hidden is None else np.where(hidden[..., None], np.nan, faces))
     return pd.DataFrame(
         {

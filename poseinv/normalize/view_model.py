@@ -21,6 +21,7 @@ from .gaps import Gaps
 from .prior import FacePrior, camera
 
 NOISE_LEVELS = np.geomspace(0.04, 5, 15)  # mm; the noise of each face is inferred among these
+_TOLERATED = int(np.searchsorted(NOISE_LEVELS, 1))  # within a mm or so of a likely face is a face, if an unusual one
 _POSE_SPREAD = 15.0  # degrees; far wider than a grid step, so that neighbouring models agree on the pose
 _LOG_ODDS_WITHIN = 3.0  # prior odds of 20 to 1 that a pose is within the training range
 _N_SIMILARITY, _N_POSE = 4, 2  # degrees of freedom: shift in x and y, zoom and roll; pan and tilt
@@ -113,7 +114,7 @@ class ViewModel:
             levels = _posterior(chi2 + (self.log_determinants + gaps.log_determinants()))
             weighted = np.einsum("nk,nkj->nj", levels, filled * self.precisions)
             freedom = freedom - 2 * hidden.sum(axis=1)
-        chi2 = np.vecdot(levels, chi2)
+        tolerant, chi2 = chi2[:, _TOLERATED], np.vecdot(levels, chi2)
 
         suspect, its_chi2, distance = self._worst_point(weighted, levels, hidden)
         misfit_of_others = (chi2 - its_chi2) / (freedom - 2)
@@ -121,7 +122,7 @@ class ViewModel:
             pose=self.pose + weighted @ self.to_pose,
             levels=levels,
             misfit=chi2 / freedom,
-            plausibility=chdtrc(freedom, chi2),
+            plausibility=chdtrc(freedom, np.minimum(chi2, tolerant)),
             suspect=suspect,
             surprise=its_chi2 / np.maximum(misfit_of_others, _MIN_MISFIT),
             distance=distance,

@@ -1,12 +1,14 @@
 """One colour and marker for each method, and the frame that every figure shares."""
 
 from collections.abc import Collection
-from itertools import cycle
+from colorsys import hsv_to_rgb
+from itertools import chain, count, cycle
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from ..landmarks import EXPRESSIONS
@@ -71,9 +73,10 @@ def in_course_order(labels: Collection[str]) -> list[str]:
 
 
 def label_colours(labels: Collection[str]) -> dict[str, str]:
-    """An expression always has its own colour. Other labels take black, and then those that are left."""
+    """An expression always has its own colour. Other labels take black, then those that are left, then new hues."""
     taken = {OWN_COLOURS.get(name) for name in labels}
-    free = cycle([BLACK, *(shade for shade in PALETTE if shade not in taken)])
+    new = (to_hex(hsv_to_rgb(0.618 * turn % 1, 0.75, 0.85 - 0.25 * (turn % 2))) for turn in count())
+    free = chain([BLACK], (shade for shade in PALETTE if shade not in taken), new)
     return {name: OWN_COLOURS.get(name) or next(free) for name in labels}
 
 

@@ -21,7 +21,7 @@ from ..landmarks.status import CUT_OFF, WRONG_NUMBER_OF_CELLS
 from .common import CHUNK
 from .kinds import unknown_kind
 
-_SEPARATORS = ",;\t| "
+SEPARATORS = ",;\t| "
 _MAX_TITLE_LINES, _MAX_LINE, _MAX_WORKBOOK = 200, 2**20, 2**31
 _FIRST_ROWS = 200  # that show how the rows are laid out
 _BLOCK = 2**24  # characters read at once
@@ -76,21 +76,21 @@ class TextTable:
 
     sheet = ""
 
-    def __init__(self, text: TextIO, is_header: IsHeader) -> None:
+    def __init__(self, text: TextIO, is_header: IsHeader, separators: str) -> None:
         self._lines, self._line_number = _lines(text), 0
-        self._find_header(is_header)
+        self._find_header(is_header, separators)
         if self._separator.isspace():  # R's write.table has \" for a quotation mark, where all others have ""
             self._lines = (line.replace('\\"', '""') for line in self._lines)
         first = list(islice(self._lines, _FIRST_ROWS))
         self._lines = chain(first, self._lines)
         self._match_rows([line for line in first if line.strip()])
 
-    def _find_header(self, is_header: IsHeader) -> None:
+    def _find_header(self, is_header: IsHeader, separators: str) -> None:
         for line in islice(self._lines, _MAX_TITLE_LINES):
             self._line_number += 1
             if "\0" in line:
                 raise unknown_kind()
-            for self._separator in _SEPARATORS:
+            for self._separator in separators:
                 self.header = _split(line.lstrip("#% "), self._separator)  # numpy.savetxt starts it with #
                 if is_header(self.header):
                     return
@@ -98,8 +98,10 @@ class TextTable:
 
     def _match_rows(self, lines: list[str]) -> None:
         """Allow for the two programs whose header is not laid out like their rows."""
-        if lines and not any(self._separator in line for line in lines):  # numpy's rows have spaces by default
-            self._separator = max(_SEPARATORS, key=lines[0].count)
+        if len(self.header) == 1:  # nothing is separated, so a comma is part of a cell
+            self._separator = "\t"
+        elif lines and not any(self._separator in line for line in lines):  # numpy's rows have spaces by default
+            self._separator = max(SEPARATORS, key=lines[0].count)
         if self._has_row_names(lines):
             self.header = ["", *self.header]
 
@@ -256,5 +258,5 @@ def _cell_text(cell: object) -> str:
 def no_landmarks() -> NoLandmarks:
     return NoLandmarks(
         "it has no landmark columns (x_0, y_0, ... or landmark, x, y); export the 2D landmarks too "
-        "(in OpenFace, with -2Dfp)."
+        "(in OpenFace, with -2Dfp). A list of recordings needs a column called file."
     )

@@ -14,11 +14,12 @@ _FACE_WORDS = {"face", "mesh", "facemesh", "landmark", "landmarks", "lm", "point
 _BODY_WORDS = {"pose", "body", "world", "left", "right", "hand", "lefthand", "righthand", "lh", "rh"}
 _MIN_POINTS = 10  # a smaller set, such as the corners of a box, is the user's own
 
-_OPENFACE_MEASURES = r"gaze_(\d|angle)_[xyz]|eye_lmk_[xyz]_\d+|pose_[tr][xyz]|p_(scale|r[xyz]|t[xy]|\d+)|au\d+_[rc]"
+# What a tool measures is passed on. Its workings are not: the shape's parameters, and py-feat's identity vectors.
+_OPENFACE_MEASURES = r"gaze_(\d|angle)_[xyz]|pose_[tr][xyz]|au\d+_[rc]"
+_OPENFACE_WORKINGS = r"eye_lmk_[xyz]_\d+|p_(scale|r[xyz]|t[xy]|\d+)"
 _OPENFACE_VIDEO, _OPENFACE_PHOTO = ("frame", "timestamp", "confidence", "success"), ("face", "confidence")
-_PYFEAT = (
-    r"frame|approx_time|frame(width|height)|facerect_?(x|y|width|height)|facescore|au\d+|pitch|roll|yaw|identity_\d+"
-)
+_PYFEAT_MEASURES = r"au\d+|pitch|roll|yaw"
+_PYFEAT_WORKINGS = r"frame|approx_time|frame(width|height)|facerect_?(x|y|width|height)|facescore|identity_\d+"
 _PYFEAT_0 = r"anger|disgust|fear|happiness|sadness|surprise|neutral"
 _PYFEAT_2 = (
     r"[xyz]|anger|disgust|fear|happy|sad|surprise|_?neutral|valence|arousal|gaze_(pitch|yaw|angle)"
@@ -76,7 +77,9 @@ def own_names(header: list[str]) -> list[str]:
 
 
 class WideLayout:
-    """The positions of the `coordinates` (x, y, x, y, ...) of `n_points` points, and of the user's `own` columns."""
+    """The positions of the `coordinates` (x, y, x, y, ...) of `n_points` points, of a tool's `measures`, and of the
+    user's `own` columns.
+    """
 
     def __init__(self, header: list[str]) -> None:
         self._header, self._folded = header, [fold(name) for name in header]
@@ -91,8 +94,13 @@ class WideLayout:
         self.n_points = max(numbers) + 1 - first
         points = range(self.n_points) if holistic_offsets(self.n_points) else wanted_points(self.n_points)
         self.coordinates = [self._choose(face, axis, point + first) for point in points for axis in "xy"]
-        taken = self._columns_of_points(families, numbers) | self._columns_of_tool()
+        measures, workings = self._columns_of_tool()
+        taken = self._columns_of_points(families, numbers) | measures | workings
+        self.measures = {name: at for at, name in enumerate(own_names(header)) if at in measures}
         self.own = {name: at for at, name in enumerate(own_names(header)) if at not in taken}
+        self.is_poseinv = self._folded[:2] == ["source", "frame"] and "poseinv_options" in self._folded
+        if self.is_poseinv:
+            self.own = self._own_before_analysis()
         # Some programs leave off a row's last, empty cells. These two never do, so a short row has lost some.
         last_named = max(at for at, name in enumerate(header) if name)
         self.last_needed = last_named if self.is_openface or self.is_pyfeat else max(self.coordinates)
@@ -104,7 +112,7 @@ class WideLayout:
     def _find_openface_lead(self) -> tuple[str, ...]:
         """OpenFace's leading columns, if it wrote this table. People also rate `confidence`, and record `success`."""
         names = set(self._folded)
-        measured = sum(bool(re.fullmatch(_OPENFACE_MEASURES, name)) and name[:2] != "p_" for name in names) > 2
+        measured = sum(bool(re.fullmatch(_OPENFACE_MEASURES + r"|eye_lmk_.*", name)) for name in names) > 2
         if names >= set(_OPENFACE_VIDEO) or (measured and names >= {"confidence", "success"}):
             return (*_OPENFACE_VIDEO, "face_id")
         if names >= set(_OPENFACE_PHOTO) and (measured or self._folded[:3] == [*_OPENFACE_PHOTO, "x_0"]):
@@ -145,17 +153,34 @@ class WideLayout:
                 taken.add(at)
         return taken
 
-    def _columns_of_tool(self) -> set[int]:
-        """What OpenFace or py-feat wrote. Where a name comes twice, the second is the user's."""
+    def _columns_of_tool(self) -> tuple[set[int], set[int]]:
+        """The measures and the workings of OpenFace or py-feat. Where a name comes twice, the second is the user's."""
         if self.is_openface:
-            pattern = "|".join([*self._openface_lead, _OPENFACE_MEASURES])
-        elif self.is_pyfeat:
-            pattern = f"{_PYFEAT}|{_PYFEAT_2 if self.find('mesh_x_0') is not None else _PYFEAT_0}"
-        else:
-            return set()
-        taken, seen = set(), set()
-        for at, name in enumerate(self._folded):
-            if re.fullmatch(pattern, name) and (name not in seen or name.startswith("eye_lmk")):
-                taken.add(at)
-            seen.add(name)
-        return taken
+            return self._matching(_OPENFACE_MEASURES), self._matching(
+                "|".join([*self._openface_lead, _OPENFACE_WORKINGS])
+            )
+        if self.is_pyfeat:
+            more = _PYFEAT_2 if self.find("mesh_x_0") is not None else _PYFEAT_0
+            return self._matching(f"{_PYFEAT_MEASURES}|{more}"), self._matching(_PYFEAT_WORKINGS)
+        return set(), set()
+
+    def _matching(self, pattern: str) -> set[int]:
+        first = {name: at for at, name in reversed(list(enumerate(self._folded)))}
+        return {
+            at
+            for at, name in enumerate(self._folded)
+            if re.fullmatch(pattern, name) and (first[name] == at or name.startswith("eye_lmk"))
+        }
+
+    def _own_before_analysis(self) -> dict[str, int]:
+        """In results with landmarks: where each row came from, and the user's columns under their first names.
+
+        Otherwise `train` would take our own `expression` for their label.
+        """
+        last = self._folded.index("poseinv_options")
+        ours, own = self._header[: last + 1], {"source": 0}
+        for name, at in self.own.items():
+            if at > last or name == "recording_id":
+                first_name = name.removeprefix("input_")
+                own[first_name if first_name in ours and first_name not in (*own, "status") else name] = at
+        return own

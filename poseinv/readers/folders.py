@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..errors import NoLandmarks
 from .kinds import Kind, is_own_output, kind_by_name
+from .sheets import is_sheet
 from .tables import find_tables
 
 OWN_OUTPUT = "written by poseinv"
@@ -66,6 +67,8 @@ def _why_pass_over(file: Path, kinds: Collection[Kind]) -> str | None:
     try:
         if file.is_file() and is_own_output(file):
             return OWN_OUTPUT
+        if kind in (Kind.TABLE, Kind.WORKBOOK) and is_sheet(file):  # its recordings are most likely in this folder
+            return "sheet of recordings (name it to use it)"
         if suffix == ".txt" or kind is Kind.WORKBOOK:  # more often notes and lists of participants
             next(find_tables(file))
     except NoLandmarks:

@@ -10,7 +10,7 @@ from numpy.lib.format import MAGIC_PREFIX
 OVERLAY_TAG = "Drawn on by poseinv"  # in the metadata of the videos that we write
 
 _HEAD = 8192  # bytes that a kind is told from
-_RESULT_HEADER = re.compile(rb"\W*source\W+frame\W+face_id\W+time\W+status\W+(face_x_px|pan_deg)")
+_RESULT_HEADER = re.compile(rb"\W*source\W+(frame\W+face_id\W+time\W+status\W+(face_x_px|pan_deg)|face_id\W+event\W)")
 _TAG_REACH = 2**24  # bytes; the tag follows the video's index, which takes under 2 MB an hour
 
 

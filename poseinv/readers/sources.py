@@ -15,7 +15,7 @@ from .common import Options
 from .folders import list_folder, walk
 from .kinds import FOOTAGE, LANDMARKS, Kind, is_own_output, kind_of
 from .multipie import read_multipie
-from .tables import read_tables
+from .tables import holds_landmarks, read_tables
 
 _READERS = {Kind.TABLE: read_tables, Kind.WORKBOOK: read_tables, Kind.PTS: read_pts, Kind.NPY: read_npy}
 _DATA_SETS: dict[str, Callable[[list[Path]], Faces]] = {
@@ -30,8 +30,11 @@ def read_chunks(path: Path, options: Options) -> Iterator[Faces]:
     kind = kind_of(path)
     if kind in FOOTAGE:
         raise ValueError("it is a photo or video, not landmarks; pass it to poseinv.analyze.")
-    if is_own_output(path):
-        raise ValueError("it holds poseinv's results, not landmarks as they were seen; name the original input.")
+    if is_own_output(path) and not holds_landmarks(path):
+        raise ValueError(
+            "it holds poseinv's results, not landmarks as they were seen; name the original input, or write the "
+            "results with --landmarks."
+        )
     empty = True
     for faces in _READERS[kind](path, options):
         empty = False
@@ -44,7 +47,8 @@ def read(path: PathLike, y_up: bool = False, image_size: tuple[float, float] | N
     """Read landmarks from a file, a folder of files, or a copy of BU-3DFE, Multi-PIE or CK+.
 
     The points come back with y up. Every row is kept: one that failed has NaN points, and its reason
-    in the `status` label. The file's own columns become labels, as text. A warning counts the files
+    in the `status` label. The file's own columns become labels, as text; OpenFace's and py-feat's
+    own measures, as numbers. A warning counts the files
     of a folder that were passed over.
 
     Parameters

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..landmarks import Faces
-from .cells import Table, TextTable, open_text, sheet_tables
+from .cells import SEPARATORS, IsHeader, Table, TextTable, open_text, sheet_tables
 from .columns import is_wide
 from .common import Options
 from .kinds import Kind, kind_of
@@ -16,13 +16,13 @@ def _is_header(cells: list[str]) -> bool:
     return is_wide(cells) or is_long(cells)
 
 
-def find_tables(path: Path) -> Iterator[Table]:
+def find_tables(path: Path, is_header: IsHeader = _is_header, separators: str = SEPARATORS) -> Iterator[Table]:
     """The table in a text file, or those in a workbook. Raises `NoLandmarks` if there is none."""
     if kind_of(path) is Kind.WORKBOOK:
-        yield from sheet_tables(path, _is_header)
+        yield from sheet_tables(path, is_header)
     else:
         with open_text(path) as text:
-            yield TextTable(text, _is_header)
+            yield TextTable(text, is_header, separators)
 
 
 def holds_landmarks(path: Path) -> bool:

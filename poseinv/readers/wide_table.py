@@ -19,13 +19,16 @@ _OPENFACE_ROLES = {"success": ("success",), "confidence": ("confidence",)}
 def read_wide(table: Table, source: str, options: Options) -> Iterator[Faces]:
     """The faces of a wide table, a chunk at a time."""
     layout, parser, ranks, sums = WideLayout(table.header), NumberParser(), _OrderInFrame(), _RunningSum()
-    names = ROLES | (_OPENFACE_ROLES if layout.is_openface else {})
+    names = (
+        ROLES | (_OPENFACE_ROLES if layout.is_openface else {}) | ({"status": ("status",)} if layout.is_poseinv else {})
+    )
     roles = {role: at for role, aliases in names.items() if (at := layout.find(*aliases)) is not None}
     others = sorted({*roles.values(), *layout.own.values()})
     # With nothing but coordinates, a row of empty cells is the only way to write a frame with no face.
     keep_blank, done = not others and not layout.is_pyfeat, 0
-    for rows in table.chunks([*layout.coordinates, *others], needed=layout.last_needed):
+    for rows in table.chunks([*layout.coordinates, *others, *layout.measures.values()], needed=layout.last_needed):
         numbers, is_text = parser.coordinates([rows.cells[at] for at in layout.coordinates])
+        measures = {name: parser.column(rows.cells[at]) for name, at in layout.measures.items()}
         data = np.flatnonzero(~is_filler(rows, table.header, layout.coordinates, numbers, keep_blank))
         for start in range(0, len(data), CHUNK):
             kept = data[start : start + CHUNK]
@@ -39,6 +42,10 @@ def read_wide(table: Table, source: str, options: Options) -> Iterator[Faces]:
             cells = {role: np.where(status == SUMMARY_ROW, "", text[at]) for role, at in roles.items()}
             known = parse_roles(cells, parser, text_ids=layout.find("face_id") is not None)
             own = {name: text[at] for name, at in layout.own.items() if _has_content(table.header[at], text[at], done)}
+            own = {name: values[kept] for name, values in measures.items()} | own
+            if layout.is_poseinv:  # a row whose points were never seen keeps its reason
+                unseen = (status == OK) & np.isnan(numbers[kept]).all(axis=1)
+                status[unseen] = text[roles["status"]][unseen]
             if layout.is_openface:
                 _mark_lost_faces(status, cells, known)
                 known.setdefault("frame", np.zeros(len(kept)))  # its photos have no frame column

@@ -56,3 +56,42 @@ def make_clip(
     labels = np.where(strength > 1 / 3, np.array(expressions)[which.astype(int)], "neutral")
     pose = np.sin(2 * np.pi * time[:, None] * [1, 1.5]) * [pan, tilt]
     return Clip(identity, strength[:, None] * styles, pose, labels, Studio(complexion=random_state))
+
+
+# What the mouth does in speech, at its fullest. A name covers both sides.
+_SYLLABLES = (
+    {"jawOpen": 0.35, "mouthLowerDown": 0.2},
+    {"jawOpen": 0.1, "mouthStretch": 0.35, "mouthLowerDown": 0.4, "mouthUpperUp": 0.2},
+    {"jawOpen": 0.12, "mouthFunnel": 0.4, "mouthPucker": 0.5},
+    {"mouthPress": 0.4, "mouthRollLower": 0.3},
+)
+
+
+def stage_clip(
+    n_frames: int,
+    smiles: Sequence[tuple[int, int]] = (),
+    blinks: Sequence[int] = (),
+    talking: bool = False,
+    pan: float = 0,
+    person: int = 0,
+    smile_strength: float = 1,
+) -> Clip:
+    """A clip with known events, for 30 frames a second. The head sweeps through ±`pan` every four seconds.
+
+    `smiles` are each one's first and last frame, and `blinks` each one's first; a blink lasts seven frames.
+    """
+    head, rng, frame = load_head(), np.random.default_rng(person), np.arange(n_frames)
+    identity, smile = rng.standard_normal(len(head.identity)), head.styled("happy", rng)
+    smile = np.maximum(smile, head.mix({"mouthSmile": 0.6}))  # whatever their style, the corners of the lips rise
+    units, labels = np.zeros((n_frames, len(head.units))), np.full(n_frames, "neutral")
+    for first, last in smiles:
+        strength = np.interp(frame, [first - 1, first + 5, last - 5, last + 1], [0, 1, 1, 0])
+        units += smile_strength * np.outer(strength, smile)
+        labels[strength > 1 / 3] = "happy"
+    for first in blinks:
+        units += np.outer(np.interp(frame, first + np.array([-1, 2, 3, 7]), [0, 1, 1, 0]), head.mix({"eyeBlink": 1}))
+    for middle in np.cumsum(rng.integers(5, 10, n_frames // 5)) if talking else ():
+        syllable = rng.uniform(0.4, 1) * head.mix(_SYLLABLES[rng.integers(len(_SYLLABLES))])
+        units += np.outer(np.interp(frame, [middle - 5, middle, middle + 5], [0, 1, 0]), syllable)
+    pose = np.sin(2 * np.pi * frame[:, None] / [120, 170]) * [pan, pan / 4]
+    return Clip(identity, units, pose, labels, Studio(complexion=person, supersample=1))
