@@ -22,6 +22,7 @@ from poseinv.plots import wide
 
 from .real_faces import Section, real_labels, real_poses
 from .real_pictures import clips, fer2013, what_is_visible
+from .studies import events, london_as_a_sheet, training_on_fer2013
 
 SPLIT = replace(experiments.SIZES["paper"], sigmas=(0, 1, 3), test_subjects=tuple(range(40, 50)))
 
@@ -116,16 +117,16 @@ def synthetic(data: Path | None) -> Iterator[Section]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="*", help="synthetic, poses, labels, visible, clips or fer; by default, all")
+    parser.add_argument("only", nargs="*", help="synthetic, events, poses, labels, visible, clips, sheet, fer or train")
     for option in "--data", "--fer", "--clips":
         parser.add_argument(option, type=Path)
     given = parser.parse_args()
-    parts = {"synthetic": synthetic(given.data)}
+    parts = {"synthetic": synthetic(given.data), "events": events()}
     if data := given.data:
         parts |= {"poses": real_poses(data), "labels": real_labels(data), "visible": what_is_visible(data)}
-        parts["clips"] = clips(data, given.clips)
+        parts |= {"clips": clips(data, given.clips), "sheet": london_as_a_sheet(data)}
     if given.fer:
-        parts["fer"] = fer2013(given.fer)
+        parts |= {"fer": fer2013(given.fer), "train": training_on_fer2013(given.fer)}
     for part in given.only or parts:
         for heading, table in parts[part]:
             print(f"\n## {heading}\n{table.round(3).to_string()}", flush=True)

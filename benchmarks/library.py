@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.interpolate import RBFInterpolator
 from scipy.linalg import lapack
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
@@ -18,7 +17,7 @@ from poseinv.data import Pairs
 from poseinv.experiments import fit_pairs
 from poseinv.experiments.splines import describe_clips
 from poseinv.landmarks import IBUG68, flatten
-from poseinv.normalize import Kernel, MarginalLikelihood
+from poseinv.normalize import GaussianProcess, Kernel, MarginalLikelihood
 from poseinv.video.clips import make_clip
 from poseinv.video.stream import ExpressionStream
 from poseinv.video.tracker import TemplateTracker
@@ -116,26 +115,39 @@ def cgpr_tenfold(data: Path | None) -> Iterator[Row]:
     yield from _cgpr(400)
 
 
-def _gpy_expert(X: np.ndarray, Y: np.ndarray) -> float:
-    return best(partial(peers.gpy_model(X, Y).optimize, max_iters=60), 1)
-
-
 def cgpr_gpy(data: Path | None) -> Iterator[Row]:
-    """GPy fits two experts at once on two cores, which is a seventeenth of the job."""
-    pairs = training()
-    seconds = Parallel(2)(delayed(_gpy_expert)(*_one_expert(pairs, k)) for k in (0, 11))
-    yield (
-        "GPy, the same 34 experts at 60 iterations, N = 1000",
-        17 * float(np.mean(seconds)),
-        "17 times a measured pair",
-    )
+    """The time to equal error, for one expert on one thread. GPy gets the cheapest settings that reach ours."""
+    X, Y = _one_expert(training(50))
+    known, new = slice(1000), slice(1000, None)  # the last ten people are held out
+
+    def error(predicted: np.ndarray) -> float:
+        return float(np.sqrt(2 * np.mean((predicted - Y[new]) ** 2)))
+
+    def fit_gpy(n_faces: int, iterations: int) -> Any:
+        some = np.random.default_rng(0).permutation(1000)[:n_faces]
+        search = peers.gpy_model(X[some], Y[some])
+        search.optimize(max_iters=iterations)
+        return peers.gpy_model(X[known], Y[known], like=search)
+
+    with threadpool_limits(1):
+        ours = GaussianProcess()
+        seconds, target = best(lambda: ours.fit(X[known], Y[known])), error(ours.predict(X[new]))
+        yield "one expert, N = 1000", seconds, f"RMSE {target:.3f} mm"
+        for n_faces, iterations in (250, 10), (250, 20), (250, 40), (250, 80), (1000, 20), (1000, 60):
+            start, theirs = time.perf_counter(), fit_gpy(n_faces, iterations)
+            taken, reached = time.perf_counter() - start, error(theirs.predict(X[new])[0])
+            note = f"{taken / seconds:.2f}x our time, RMSE {reached:.3f} mm"
+            yield f"  GPy, kernel from {n_faces} faces in {iterations} iterations", taken, note
+            if reached <= 1.01 * target:
+                break
 
 
 def continuous(data: Path | None) -> Iterator[Row]:
     pairs, (X, _) = training(), new_views(100_000)
     yield "continuous fit, 35,000 pairs", best(lambda: fit_pairs(poseinv.ContinuousNormalizer(), pairs)), ""
     model = fit_pairs(poseinv.ContinuousNormalizer(), pairs)
-    gappy = np.where(np.random.default_rng(0).random((5000, 39, 1)) < 0.2, np.nan, X[:5000])
+    gappy, masked = np.where(np.random.default_rng(0).random((20_000, 39, 1)) < 0.2, np.nan, X[:20_000]), X.copy()
+    masked[:, model.scheme_.regions["outer_lips"] + model.scheme_.regions["inner_lips"]] = np.nan
     for name, work, faces, repeats in [
         ("predict, first call", model.predict, X, 1),
         ("predict", model.predict, X[:1], 200),
@@ -143,7 +155,8 @@ def continuous(data: Path | None) -> Iterator[Row]:
         ("predict", model.predict, X, 3),
         ("predict", model.predict, np.tile(X, (10, 1, 1)), 1),
         ("infer", model.infer, X[:50_000], 2),
-        ("predict, a fifth hidden", model.predict, gappy, 2),
+        ("predict, the mouth hidden", model.predict, masked, 3),
+        ("predict, a random fifth hidden", model.predict, gappy, 2),
     ]:
         seconds = best(partial(work, faces), repeats)
         yield f"continuous {name}, {len(faces):,} faces", seconds, f"{len(faces) / seconds:,.0f} faces/s"

@@ -1,5 +1,7 @@
 """Other people's implementations of the same jobs, called as their documentation says."""
 
+import subprocess
+import venv
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +21,12 @@ class Frontaliser:
         return (np.concatenate([z.real, z.imag, [1]]) @ self._weights).reshape(2, -1).T * [1, -1]
 
 
-def gpy_model(X: np.ndarray, Y: np.ndarray) -> Any:
-    """GPy's regression with the kernel of equation 2."""
+def gpy_model(X: np.ndarray, Y: np.ndarray, like: Any = None) -> Any:
+    """GPy's regression with the kernel of equation 2, or with the kernel and noise of a model `like` it."""
     import GPy
 
+    if like is not None:
+        return GPy.models.GPRegression(X, Y, like.kern.copy(), noise_var=like.likelihood.variance[0])
     d = X.shape[1]
     kernel = GPy.kern.RBF(d, lengthscale=np.full(d, 30.0), ARD=True) + GPy.kern.Linear(d, 0.01) + GPy.kern.Bias(d)
     return GPy.models.GPRegression(X, Y, kernel)
@@ -52,3 +56,22 @@ def track_with_ecc(frames: list[np.ndarray], points: np.ndarray, reach: int = 12
             moved[at] = moved[at].clip(0, np.subtract(grey.shape[::-1], 1))
         tracks.append(moved)
     return np.array(tracks)
+
+
+# MediaPipe pins numpy below 2, so it runs as a program, in an environment of its own.
+FACE_MESH = """
+import sys, cv2, mediapipe
+video = cv2.VideoCapture(sys.argv[1])
+with mediapipe.solutions.face_mesh.FaceMesh(max_num_faces=4, refine_landmarks=True) as mesh:
+    while (frame := video.read()[1]) is not None:
+        mesh.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
+"""
+
+
+def mediapipe_python(folder: Path = Path("build/mediapipe")) -> str:
+    builder = venv.EnvBuilder(with_pip=True)
+    if not folder.exists():
+        builder.create(folder)
+    python = builder.ensure_directories(folder).env_exe
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "mediapipe==0.10.21"], check=True)
+    return python

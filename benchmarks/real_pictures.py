@@ -60,9 +60,9 @@ _CHANGES: dict[str, Change] = {
 }
 
 
-def _largest_faces(paths: list[Path]) -> pd.DataFrame:
+def largest_faces(paths: list[Path], model: object = None) -> pd.DataFrame:
     """One row of `analyze` for each photo: that of its largest face."""
-    table = poseinv.analyze(paths).sort_values("face_size_px", ascending=False)
+    table = poseinv.analyze(paths, model=model).sort_values("face_size_px", ascending=False)
     return table.drop_duplicates("source").set_index("source").loc[list(map(str, paths))]
 
 
@@ -71,7 +71,7 @@ def _changed(faces: Faces, change: Change) -> pd.DataFrame:
         paths = [Path(folder, f"{number}.jpg") for number in range(len(faces))]
         for path, original, points in zip(paths, faces.label("path"), faces.pixels):
             change(Image.fromarray(real_sets.picture(original)), points).save(path, quality=92)
-        return _largest_faces(paths)
+        return largest_faces(paths)
 
 
 def what_is_visible(data: Path) -> Iterator[Section]:
@@ -86,7 +86,7 @@ def what_is_visible(data: Path) -> Iterator[Section]:
     }
     yield f"status in % of {len(faces)} London photos", 100 * pd.DataFrame(statuses).fillna(0).T
     pointing = pointing.query("abs(tilt) <= 30")
-    ok = 100.0 * (_largest_faces(pointing["path"].tolist())["status"] == "ok")
+    ok = 100.0 * (largest_faces(pointing["path"].tolist())["status"] == "ok")
     yield "Pointing'04, % ok by nominal pan", ok.groupby(pointing["pan"].abs().to_numpy()).agg(["mean", "count"])
 
 
@@ -126,12 +126,18 @@ def clips(data: Path, more: Path | None) -> Iterator[Section]:
     yield "blinks and a wink", pd.DataFrame(eyes | {"wink": rows[_WINK[0]].loc[_WINK[1], columns].mean()}).T
 
 
+def fer_photos(train: Path, odd: bool, per_label: int) -> pd.DataFrame:
+    """The `path` and `label` of each label's first odd- or even-numbered photos. Settings were chosen on even ones."""
+    numbered = (
+        path for path in sorted(train.glob("*/Training_*.jpg")) if path.stem.removeprefix("Training_").isdigit()
+    )
+    paths = [path for path in numbered if int(path.stem[-1]) % 2 == odd]
+    return pd.DataFrame({"path": paths, "label": [path.parent.name for path in paths]}).groupby("label").head(per_label)
+
+
 def fer2013(train: Path) -> Iterator[Section]:
-    """The first odd-numbered photos of each label. Settings were chosen on even-numbered ones."""
-    photos = pd.DataFrame({"path": sorted(train.glob("*/Training_*[13579].jpg"))})
-    photos = photos[[path.stem.removeprefix("Training_").isdigit() for path in photos["path"]]]  # others are copies
-    photos = photos.assign(label=[path.parent.name for path in photos["path"]]).groupby("label").head(_PER_LABEL)
-    table = _largest_faces(photos["path"].tolist()).assign(truth=photos["label"].to_numpy())
+    photos = fer_photos(train, odd=True, per_label=_PER_LABEL)
+    table = largest_faces(photos["path"].tolist()).assign(truth=photos["label"].to_numpy())
     yield f"status in % of {len(table)} photos of FER2013", 100 * table["status"].value_counts(normalize=True)
     rows = table[table["status"] == "ok"]
     chances, right = rows.filter(regex="^p_").rename(columns=lambda name: name[2:]), rows["expression"] == rows["truth"]

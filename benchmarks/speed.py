@@ -8,13 +8,10 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import pandas as pd
 import psutil
 
 LIBRARY = ["likelihood", "cgpr", "cgpr_gpy", "cgpr_tenfold", "continuous", "spline", "tracker"]
@@ -33,59 +30,65 @@ def run_group(name: str, data: str | None) -> None:
         report(*row)
 
 
-def watch(command: list[str], **options: object) -> tuple[float, float]:
-    """Run `command`; return its seconds and peak GB."""
+def watch(command: list[str], python: str = sys.executable, **options: object) -> tuple[float, float]:
+    """Run `python` with `command`; return its seconds and peak GB."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, *command], **options)
+    process = psutil.Popen([python, *command], **options)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children(recursive=True)]))
         with suppress(psutil.TimeoutExpired):
-            process.wait(0.1)
+            process.wait(0.25)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return time.perf_counter() - start, peak / 1e9
 
 
-def _inputs(folder: Path) -> Iterator[tuple[str, Path, int]]:
-    """Each input's description, path and rows. A file is made when its turn comes."""
-    from PIL import Image
-
-    from poseinv.video.clips import make_clip
-    from poseinv.video.encode import write_video
-
-    from .library import SEED, new_views
-
-    pixels = new_views(1000, "ibug68", 0.3)[0] * [2, -2] + 500
-    for at, face in enumerate(pixels):
-        np.savetxt(folder / f"{at}.pts", face, "%.2f", header="version: 1\nn_points: 68\n{", footer="}", comments="")
-    yield "one .pts file", folder / "0.pts", 1
-    yield "a folder of .pts files", folder, len(pixels)
-    blocks = {"eye_lmk_x": 280, "x": 68, "y": 68, "X": 68, "Y": 68, "Z": 68, "p": 89}  # 714 columns, as in OpenFace 2
-    table = pd.DataFrame(
-        np.random.default_rng(0).normal(0, 99, (1000, 709)),
-        columns=[f"{name}_{i}" for name, n in blocks.items() for i in range(n)],
-    )
-    table.loc[:, "x_0":"y_67"] = pixels.swapaxes(1, 2).reshape(1000, -1)
-    lines = table.round(1).to_csv(index=False).replace(",", ", ").splitlines(keepends=True)
-    for n in 10_000, 100_000, 1_000_000:
-        with (folder / "openface.csv").open("w") as file:
-            file.write("frame, face_id, timestamp, confidence, success, " + lines[0])
-            file.writelines(f"{row + 1}, 0, {row / 30:.3f}, 0.98, 1, {lines[1 + row % 1000]}" for row in range(n))
-        yield "an OpenFace table", folder / "openface.csv", n
-    clip = make_clip(n_frames=100, random_state=SEED)
-    frames = [np.asarray(Image.fromarray(image).resize((640, 480))) for image, _ in clip.frames()]
-    for n in 500, 5000:
-        write_video((frames[at % 100] for at in range(n)), folder / "clip.mp4", 30)
-        yield "a 640 x 480 video", folder / "clip.mp4", n
+def _analyze(name: str, source: Path, n: int, *options: str) -> float:
+    """Time the command, which writes beside its `source`."""
+    command = ["-m", "poseinv", "analyze", source.name, "-q", "-o", "out.csv", *options]
+    seconds, peak = watch(command, cwd=source.parent)
+    report(f"poseinv analyze, {name}", seconds, f"{n / seconds:,.0f} rows/s, {peak:.2f} GB")
+    return seconds
 
 
-def commands() -> None:
+def _peer(name: str, theirs: float, ours: float) -> None:
+    report(f"  {name}", theirs, f"{theirs / ours:.2f}x our time")
+
+
+def tables() -> None:
+    from . import inputs
+
     report("poseinv --help", watch(["-m", "poseinv", "--help"], stdout=subprocess.DEVNULL)[0], "")
-    with TemporaryDirectory() as inputs, TemporaryDirectory() as outputs:
-        for name, path, n in _inputs(Path(inputs)):
-            seconds, peak = watch(["-m", "poseinv", "analyze", str(path), "-q", "-o", f"{outputs}/out.csv"])
-            report(f"poseinv analyze, {name}, {n:,} rows", seconds, f"{n / seconds:,.0f} rows/s, {peak:.2f} GB")
+    with TemporaryDirectory() as name:
+        folder = inputs.pts_files(Path(name, "pts"), 1000)
+        _analyze("1,000 .pts files", folder, 1000)
+        _analyze("one .pts file", folder / "0.pts", 1)
+        for n in 10_000, 200_000:
+            table = inputs.openface(Path(name, "openface.csv"), n)
+            seconds = _analyze(f"an OpenFace table of {n:,} rows", table, n)
+        _peer(
+            "pyarrow reads those columns, and writes that output",
+            inputs.arrow_alone(table, Path(name, "out.csv")),
+            seconds,
+        )
+        _analyze("the same, with events and report", table, n, "--events", "events.csv", "--report", "report.html")
+
+
+def pictures() -> None:
+    from . import inputs, peers
+
+    with TemporaryDirectory() as name:
+        folder = inputs.photos(Path(name, "photos"), 300)
+        _analyze("300 photos of 675 x 675", folder, 300)
+        _analyze("one photo", folder / "0.jpg", 1)
+        for n in 3000, 300:
+            video = inputs.video(Path(name, "clip.mp4"), n)
+            seconds = _analyze(f"{n:,} frames of 640 x 360", video, n)
+            theirs = watch(["-c", peers.FACE_MESH, str(video)], peers.mediapipe_python(), stderr=subprocess.DEVNULL)[0]
+            _peer("MediaPipe's FaceMesh", theirs, seconds)
+        everything = "--events", "events.csv", "--report", "report.html", "--thumbnails", "--overlay", "overlay.mp4"
+        _analyze("the same, with every output", video, n, *everything)
 
 
 def figures() -> None:
@@ -119,7 +122,7 @@ def course() -> None:
 
 
 if __name__ == "__main__":
-    others = {"commands": commands, "sliders": sliders, "course": course, "figures": figures}
+    others = {"tables": tables, "pictures": pictures, "sliders": sliders, "course": course, "figures": figures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join([*LIBRARY, *others])} (default: all)")
     parser.add_argument("--data", help="the evaluation data, for Vonikakis and Winkler's weights")

@@ -46,7 +46,7 @@ class Portrait(NamedTuple):
 
 def portrait(image: np.ndarray, pan: float) -> Portrait | None:
     """The largest face in a picture, cut out upright."""
-    fits = shared_detector().search(image, where=[whole(image)])
+    fits = shared_detector().locator.search(image, where=[whole(image)])
     if not fits:
         return None
     fit = max(fits, key=lambda fit: abs(fit.square.edge))
@@ -119,7 +119,7 @@ def examples(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each disguise of one photo or render, the features of each question and its answer."""
     original = portrait(real_sets.picture(source), pan) if source else rendered_portrait(seed, is_blinking)
-    rng, mesh, found = np.random.default_rng(seed), shared_detector().mesh, []
+    rng, mesh, found = np.random.default_rng(seed), shared_detector().locator.mesh, []
     for _ in range(tries if original else 0):
         assert original is not None
         picture, _, covered = disguised(original, rng)

@@ -1,6 +1,7 @@
 """The poseinv command's arguments. The work is in `analysis.commands`, which is imported late to keep --help quick."""
 
 import argparse
+import gc
 import re
 import signal
 import sys
@@ -98,6 +99,19 @@ def _say(message: object, *_: object, **__: object) -> None:
 
 
 @contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports make many objects and no garbage, and looking through them for some takes a sixth of their time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_on:
+            gc.enable()
+
+
+@contextmanager
 def _tidy_when_stopped() -> Iterator[None]:
     """Turn a request to stop into an exception, which ends the workers and removes the drafts on its way out."""
 
@@ -122,7 +136,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
     options = vars(_parser().parse_args(arguments))
     try:
-        from .analysis import commands
+        with _without_collecting():
+            from .analysis import commands
 
         with _tidy_when_stopped(), warnings.catch_warnings():
             warnings.showwarning = _say

@@ -1,14 +1,16 @@
-"""The one way that work is spread: through joblib, so that a Dask cluster can take it."""
+"""How work is spread. Jobs go through joblib, so that a Dask cluster can take them."""
 
 import os
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
@@ -39,6 +41,22 @@ def run_all(
             prefer="threads" if threads else None,
         )(calls)
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
+
+
+def ahead(items: Iterable[T], reach: int) -> Iterator[T]:
+    """The same `items`, each made in another thread while up to `reach` earlier ones wait or are in use.
+
+    This puts a second core to work on one stream, as Arrow, FFmpeg and LiteRT all let other threads run.
+    """
+    source, end = iter(items), object()
+    maker = ThreadPoolExecutor(1)
+    try:
+        coming = deque(maker.submit(next, source, end) for _ in range(reach))
+        while (item := coming.popleft().result()) is not end:
+            coming.append(maker.submit(next, source, end))
+            yield cast(T, item)
+    finally:
+        maker.shutdown(cancel_futures=True)
 
 
 def _while_wanted(caller: int, folder: Path, work: Callable[..., T], *job: Any) -> T:

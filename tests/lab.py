@@ -96,6 +96,10 @@ def _jpeg(image):
     return encoded.getvalue()
 
 
+def _not_the_users(folder, names):
+    return [name for name in names if name == "my-results" or (folder.endswith("my-faces") and name != ".gitignore")]
+
+
 @contextmanager
 def open_lab(film=()):
     """Serve a copy of the notebooks, with JupyterLab's default settings."""
@@ -103,7 +107,7 @@ def open_lab(film=()):
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], secrets.token_hex()
     with TemporaryDirectory() as home:
-        course = shutil.copytree(NOTEBOOKS[0].parent, Path(home, "course"))
+        course = shutil.copytree(NOTEBOOKS[0].parent, Path(home, "course"), ignore=_not_the_users)
         command = [sys.executable, "-m", "jupyterlab", f"--config={course / 'jupyter_config.json'}", "--no-browser"]
         command += ["--ip=127.0.0.1", f"--port={port}", "--allow-root", "--expose-app-in-browser", "--log-level=ERROR"]
         own = {f"JUPYTER_{kind}_DIR": f"{home}/{kind}" for kind in ("CONFIG", "RUNTIME", "DATA")}

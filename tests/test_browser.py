@@ -156,6 +156,42 @@ def test_the_tour_opens_on_its_explorer_and_its_mirror_follows_a_camera(detector
 
 
 @needs_chromium
+def test_notebook_12_takes_a_50_mb_video_from_the_file_browser(filmed, detector, tmp_path):
+    write_video(filmed[0][:30], video := tmp_path / "large.mp4", 30)
+    with video.open("ab") as file:  # a box that players skip makes it large without making it long
+        file.write((50_000_008).to_bytes(4) + b"free" + bytes(50_000_000))
+    with open_lab() as lab:
+        page, path = lab.page, lab.folder / "12-your-data.ipynb"
+        notebook = nbformat.read(path, as_version=4)
+        needed = "import poseinv", "PATH =", "mine ="  # nbval runs the rest
+        notebook.cells = [
+            cell for cell in notebook.cells if cell.cell_type == "code" and any(map(cell.source.count, needed))
+        ]
+        nbformat.write(notebook, path)
+        lab.open(path.name)
+        lab.command("filebrowser:go-to-path", path="my-faces")
+        with page.expect_file_chooser() as chooser:
+            page.locator("[title='Upload Files']").first.click()
+        chooser.value.set_files(video)
+        page.get_by_role("button", name="Upload", exact=True).click()  # JupyterLab asks, for a large file
+        arrived = lab.folder / "my-faces/large.mp4"
+        while not (arrived.exists() and arrived.stat().st_size == video.stat().st_size):
+            page.wait_for_timeout(200)
+
+        lab.command("notebook:run-all-cells")
+        result = page.locator(".jp-OutputArea .poseinv-report")
+        expect(result).to_contain_text("large.mp4: 100% of 30 row(s) usable", timeout=60_000)
+        expect(result.locator("path[data-name=pan]")).to_be_visible()
+        (table,) = lab.folder.glob("my-results/2*/table.csv")
+        assert len(table.read_text(encoding="utf-8").splitlines()) == 31
+
+        arrived.write_bytes(b"%PDF-1.4")
+        lab.command("notebook:run-all-cells")
+        expect(result).to_contain_text("it is a PDF file")
+        assert result.locator("svg").count() == 0 and lab.log() == []
+
+
+@needs_chromium
 def test_the_overlay_plays(filmed, detector, tmp_path):
     write_video(filmed[0][:12], tmp_path / "clip.mp4", 24)
     assert (

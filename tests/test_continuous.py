@@ -19,7 +19,7 @@ def poses(new):
 def test_conditioning_matches_the_textbook_formula(hide, continuous, new):
     """The oracle drops hidden rows, and gives position, scale and roll a very wide prior, in one dense solve."""
     pose, level = np.array([30.0, 15]), 9
-    model = ViewModel(continuous.prior_, pose, np.array([[-90, -90], [90, 90]]))
+    model = ViewModel(continuous.prior_, pose, np.array([[-90, -90], [90, 90]]), np.ones(39, bool))
     mean, covariance = continuous.prior_.toward(pose)
     A = camera(pose, 39)
     view = to_complex((A @ mean).reshape(-1, 2))
@@ -158,3 +158,12 @@ def test_with_eight_sides_what_is_learnt_at_diagonal_poses_stays_there(known):
         ]
         moved[n_sides] = poseinv.rmse(*(model.predict(level) for model in models)).mean()
     assert moved[8] < moved[4] / 2
+
+
+def test_a_face_with_its_mouth_hidden_gets_the_same_answer_alone_and_among_many(continuous, new):
+    X = poseinv.view(new.points, (20, -10, 15), 0.5)
+    X[:, continuous.scheme_.regions["outer_lips"]] = np.nan
+    many, few = continuous.infer(X), continuous.infer(X[:20])
+    for name, tolerance in {"frontal": 0.1, "covariance": 0.05, "pose": 0.1, "roll": 0.1, "noise": 1e-6}.items():
+        assert_allclose(getattr(many, name)[:20], getattr(few, name), atol=tolerance)
+    assert (many.ignored == np.isnan(X[..., 0])).all() and abs(many.roll.mean() - 15) < 1

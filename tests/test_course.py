@@ -70,7 +70,7 @@ TINKERING = {
     "09": {"POINT": 3, "REACH": 14, "PAN": 45, "PERSON": 25},
     "10": {"POSE": (0, -10), "DATA": "people.npz"},
     "11": {"POSE": (0, 0), "SIGMA": 0, "HIDDEN": "outer_lips", "DATA": "people.npz"},
-    "12": {"PATH": "faces.csv"},
+    "12": {"PATH": "faces.csv", "N_PEOPLE": 1, "PAN": 0},
     "13": {
         "DEGREES": [1],
         "ALLOWANCES": [0.5, 3],

@@ -15,6 +15,7 @@ from .timeline import Track, position, takes, tracks
 BLINK_DEPTH = 0.35  # the share of its opening that an eye loses in a blink,
 BLINK_SECONDS = 0.5  # for at most this long
 SMILE_RISE, SMILE_SECONDS = 0.15, 0.3  # how far p_happy is above its resting level, and for at least how long
+SMILE_RISE_FROM_BASELINE = 0.35  # against a person's own neutral face, the classifier is bolder
 _EDGE = 0.15  # an event starts and ends at this share of its size
 _EACH_EYE = 0.4  # of the blink's size; in a wink, one eye closes by less
 _SYLLABLE = 0.3  # seconds; what the mouth does for less than half of this is speech
@@ -107,8 +108,9 @@ def _smiles(track: Track) -> Iterator[Event]:
     resting = np.nanquantile(steady, _RESTING_SHARE)
     lift = steady - min(resting, _MAX_RESTING)
     resting_width = pd.Series(width[steady <= resting]).median()
-    for run in track.runs(lift > SMILE_RISE / 2):
-        if (lift[run] > SMILE_RISE).sum() >= max(SMILE_SECONDS * track.rate, 2):
+    rise = SMILE_RISE_FROM_BASELINE if "mouth_width_change_mm" in track.rows else SMILE_RISE
+    for run in track.runs(lift > rise / 2):
+        if (lift[run] > rise).sum() >= max(SMILE_SECONDS * track.rate, 2):
             inside = run.start + np.flatnonzero(lift[run] > _EDGE * lift[run].max())
             peak = inside[np.nan_to_num(width[inside]).argmax()]
             yield Event("smile", inside[0], peak, inside[-1], width[peak] - resting_width)

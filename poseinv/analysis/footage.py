@@ -1,22 +1,30 @@
 """From photos, videos and cameras to rows of faces."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ..detect import FaceFollower, shared_detector
+from ..detect.locator import Locator
+from ..detect.mesh import Fit
 from ..landmarks import Faces
 from ..landmarks.status import DAMAGED_FRAME, NO_FACE, OK, POSE_OUT_OF_RANGE
+from ..parallel import ahead
 from ..readers import Recording, make_faces, name_of
 from ..video.decode import Frame
 from ..video.frames import Footage
 
 _FRAMES = 512  # a chunk of video
+_REACH = 12  # frames that one thread may be ahead of the next
 
 
-def detect_faces(recordings: Sequence[Recording]) -> Iterator[Faces]:
+def detect_faces(recordings: Sequence[Recording], is_video: bool) -> Iterator[Faces]:
     """A row for each face in each frame that one of the `recordings` wants, and one for a frame without any."""
-    follower, nowhere, last_time = FaceFollower(shared_detector()), np.full((68, 2), np.nan), np.nan
+    detector, nowhere = shared_detector(), np.full((68, 2), np.nan)
+    if is_video:  # decoding, following and finishing each get a thread
+        located = ahead(_located(ahead(_wanted_frames(recordings), _REACH), detector.locator), _REACH)
+    else:
+        located = _located(_wanted_frames(recordings), detector.locator)
     rows: list[tuple[np.ndarray, int, float, float, str]] = []
 
     def flush() -> Iterator[Faces]:
@@ -27,10 +35,9 @@ def detect_faces(recordings: Sequence[Recording]) -> Iterator[Faces]:
             yield make_faces(points, False, source=source, frame=frame, face_id=face_id, time=time, status=status)
 
     try:
-        for count, (number, frame) in enumerate(_wanted_frames(recordings), 1):
-            found = {} if frame.damaged else follower.update(frame.image, frame.time - last_time)
-            last_time = frame.time
-            for face_id, face in found.items():
+        for count, (number, frame, found) in enumerate(located, 1):
+            for face_id, fit in found.items():
+                face = detector.finish(frame.image, fit)
                 rows.append((face.seen, number, face_id, frame.time, POSE_OUT_OF_RANGE if face.in_profile else OK))
             if not found:
                 rows.append((nowhere, number, np.nan, frame.time, DAMAGED_FRAME if frame.damaged else NO_FACE))
@@ -40,6 +47,13 @@ def detect_faces(recordings: Sequence[Recording]) -> Iterator[Faces]:
         yield from flush()
         raise
     yield from flush()
+
+
+def _located(frames: Iterable[tuple[int, Frame]], locator: Locator) -> Iterator[tuple[int, Frame, dict[int, Fit]]]:
+    follower, last_time = FaceFollower(locator), np.nan
+    for number, frame in frames:
+        yield number, frame, {} if frame.damaged else follower.update(frame.image, frame.time - last_time)
+        last_time = frame.time
 
 
 def _wanted_frames(recordings: Sequence[Recording]) -> Iterator[tuple[int, Frame]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import blame
 from ..files import PathLike, as_path, printable
 from ..landmarks import Faces
+from ..parallel import ahead
 from ..readers import (
     FOOTAGE,
     Kind,
@@ -24,6 +25,7 @@ from .footage import detect_faces
 
 Source = Path | int
 Inputs = PathLike | int | Iterable[PathLike | int]
+_LARGE_FILE = 2**24  # bytes; its next chunk is read while the last is worked on
 
 
 @dataclass
@@ -87,6 +89,9 @@ def kind(source: Source) -> Kind | None:
 def faces_in(recordings: Sequence[Recording], options: Options) -> Iterator[Faces]:
     """The rows or frames of the one source that `recordings` share, in chunks: at least those that they want."""
     source = recordings[0].source
-    if isinstance(source, int) or kind_of(source) in FOOTAGE:
-        return detect_faces(recordings)
-    return read_chunks(source, options)
+    if isinstance(source, int):  # Ctrl-C ends a camera, and reaches the main thread only
+        return detect_faces(recordings, is_video=False)
+    if (found := kind_of(source)) in FOOTAGE:
+        return detect_faces(recordings, is_video=found is Kind.VIDEO)
+    chunks = read_chunks(source, options)
+    return ahead(chunks, 1) if source.stat().st_size > _LARGE_FILE else chunks

@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 from ..errors import blame
 from ..export import write_csv
 from ..files import as_path, private_folder, written_whole
+from ..parallel import ahead
 from ..readers import FOOTAGE
 from . import outputs
 from .events import events_of, no_events, with_columns
@@ -96,7 +97,7 @@ def _check(batch: Batch, targets: Targets, thumbnails: bool, options: dict[str, 
 
 def _counted(analysis: Analysis, counts: dict[str, Counter[str]], progress: bool) -> Iterator[pd.DataFrame]:
     with tqdm(desc="writing", total=analysis.n_rows, unit=" rows", leave=False, disable=not progress) as bar:
-        for _, table in analysis.tables():
+        for _, table in ahead(analysis.tables(), 1):
             for column in "status", "expression":
                 counts[column].update(table[column].value_counts().to_dict())
             yield table

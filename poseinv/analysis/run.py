@@ -4,18 +4,20 @@ import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from ..detect import shared_detector
 from ..files import PathLike, printable
 from ..landmarks import Faces
 from ..landmarks.status import NO_NEUTRAL_REFERENCE
 from ..parallel import run_all
-from ..readers import CHUNK, FOOTAGE, Options, Recording, name_of
+from ..readers import CHUNK, FOOTAGE, Kind, Options, Recording, name_of
 from ..version import __version__
 from .columns import RECORDING, is_measured
 from .describe import describe
@@ -27,7 +29,9 @@ from .neutral import NeutralFaces
 from .smoothing import MAX_SMOOTHING
 
 _WORTH_WORKERS = 30e6  # bytes of tables, or a tenth as many of footage, that repay starting other processes
-_PER_FILE, _PER_PICTURE = 20e3, 200e3  # what any file and any photo or video costs, in the same bytes
+_PER_FILE = 100e3  # what any file costs, in the same bytes
+_MANY_PHOTOS, _PHOTO_THREADS = 600, 4  # for fewer photos, threads are quicker: they start at once
+_CALLS_PER_CORE = 16
 
 
 class Analysis:
@@ -91,16 +95,7 @@ class Analysis:
         for number, recording in recordings.items():
             if number not in outcomes:  # the trials of one long video share one reading of it
                 jobs[recording.source if recording.is_excerpt else (number,)][number] = recording
-        sources = [next(iter(job.values())).source for job in jobs.values()]
-        work = sum(
-            _PER_PICTURE + 10 * file.stat().st_size if file in self.footage else _PER_FILE + file.stat().st_size
-            for file in sources
-            if isinstance(file, Path) and file.is_file()
-        )
-        n_jobs = -1 if work > _WORTH_WORKERS and not any(isinstance(source, int) for source in sources) else 1
-        alone = len(jobs) == 1
-        calls = [(job, self.settings, spool, progress and alone) for job in jobs.values()]
-        for done in run_all(first_pass, calls, n_jobs, "files" if progress and not alone else None):
+        for done in _run_jobs(list(jobs.values()), self.settings, spool, progress):
             outcomes |= done
         return dict(sorted(outcomes.items()))
 
@@ -157,6 +152,30 @@ class Analysis:
     def first_failure(self) -> Exception:
         """Why there are no rows, or not all."""
         return self.failures[0] if self.failures else ValueError("There is no input to read; name a file or folder.")
+
+
+def _run_jobs(
+    jobs: list[dict[int, Recording]], settings: Settings, spool: Path | None, progress: bool
+) -> list[dict[int, Outcome]]:
+    """Run `first_pass` on each job, in whichever way is quickest for them."""
+    sources = [next(iter(job.values())).source for job in jobs]
+    sizes = [source.stat().st_size for source in sources if isinstance(source, Path) and source.is_file()]
+    kinds, bar = set(map(kind, sources)), "files" if progress and len(jobs) > 1 else None
+    work = _PER_FILE * len(sizes) + sum(sizes) * (10 if kinds & FOOTAGE else 1)
+    calls = [(job, settings, spool, progress and not bar) for job in jobs]
+    if Kind.PHOTO in kinds and kinds <= {Kind.PHOTO, None} and len(jobs) < _MANY_PHOTOS:
+        return run_all(first_pass, calls, min(cpu_count(), _PHOTO_THREADS), bar, threads=True)
+    if work < _WORTH_WORKERS or len(jobs) == 1 or any(isinstance(source, int) for source in sources):
+        with threadpool_limits(1 if work > _WORTH_WORKERS else None):  # our own threads use the cores better
+            return run_all(first_pass, calls, 1, bar)
+    # Each call to a worker carries the model, and builds its view models anew.
+    step = -(-len(calls) // (_CALLS_PER_CORE * cpu_count()))
+    batches = [(calls[start : start + step],) for start in range(0, len(calls), step)]
+    return list(chain.from_iterable(run_all(_one_after_another, batches, -1, bar)))
+
+
+def _one_after_another(calls: list[tuple]) -> list[dict[int, Outcome]]:
+    return [first_pass(*call) for call in calls]
 
 
 def analyze(

@@ -37,9 +37,9 @@ class Study:
         """A sheet's cells stay text, so that participants 007 and 7 stay two people."""
         for file in self.files:
             if file.name == name:
-                return pd.read_csv(
-                    file, dtype=dict.fromkeys(self._text_columns, str), keep_default_na=False, na_values=""
-                )
+                as_text = dict.fromkeys(self._text_columns, str)
+                table = pd.read_csv(file, dtype=as_text, keep_default_na=False, na_values="")
+                return table.copy()  # in one block, or pandas would warn at the first new column
         return pd.DataFrame()
 
     def __repr__(self) -> str:

@@ -19,7 +19,7 @@ class Eyelids:
     """Looks at each eye on its own. An instance serves one thread."""
 
     def __init__(self, path: Path) -> None:
-        self._network = Network(path)
+        self._network = Network(path, ("output_eyes_contours_and_brows",))
 
     def refine(self, image: np.ndarray, face: np.ndarray) -> np.ndarray:
         """The mesh's 68 complex points, with the lids drawn again. Its corners stay, as they are the steadier ones."""

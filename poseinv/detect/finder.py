@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..landmarks import to_complex
-from .crop import crop
+from .crop import shrink
 from .network import Network
 from .protocol import MARGIN, Square
 
@@ -26,7 +26,7 @@ class Finder:
     def propose(self, image: np.ndarray, tile: Square) -> list[Square]:
         """A square around each likely face in the `tile`, the likeliest first, with its top edge along the eyes."""
         side = self._network.side
-        boxes, scores = self._network(2 * crop(image, tile, side, repeat_border=False) - 1)
+        boxes, scores = self._network(2 * shrink(image, tile, side) - 1)
         scores = scores.ravel()
         likely = np.flatnonzero(scores > _WORTH_A_LOOK)
         boxes = to_complex(boxes.reshape(-1, 8, 2)[likely]) / side  # centre, size, the two eyes, and other points

@@ -1,27 +1,29 @@
 """Keep an id on each face through a clip."""
 
+from typing import Generic
+
 import numpy as np
 
-from .protocol import Detection, Detector, Square, tiles, whole
+from .protocol import Detector, Face, Square, tiles, whole
 
 _SEARCH_PERIOD = 0.4  # seconds in which every part of the picture is searched for newcomers
 _USUAL_INTERVAL = 1 / 30  # seconds between frames, where nothing says
 _PATIENCE = 150  # frames for which a face that vanished can reclaim its id, by coming back to where it was
 
 
-class FaceFollower:
+class FaceFollower(Generic[Face]):
     """Follow each face with the mesh network alone, and spread the search for new ones over the frames.
 
     Ids go by position, not by appearance: nobody is recognised.
     """
 
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self, detector: Detector[Face]) -> None:
         self._detector, self._frame, self._next_id = detector, -1, 0
-        self._faces: dict[int, Detection] = {}
+        self._faces: dict[int, Face] = {}
         self._gone: dict[int, tuple[Square, int]] = {}
         self._turns = 0.0  # how many tiles have been due for a look so far
 
-    def update(self, image: np.ndarray, interval: float = _USUAL_INTERVAL) -> dict[int, Detection]:
+    def update(self, image: np.ndarray, interval: float = _USUAL_INTERVAL) -> dict[int, Face]:
         """Each face in the next frame, by id. The frame comes `interval` seconds after the last."""
         self._frame += 1
         before, self._faces = self._faces, {}

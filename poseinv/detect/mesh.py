@@ -10,6 +10,7 @@ from .crop import brightened, crop
 from .network import Network
 from .protocol import MARGIN, Square
 
+_MESH, _PRESENCE = "conv2d_21", "conv2d_31"
 _INNER_LAYERS = "p_re_lu_6", "p_re_lu_9", "p_re_lu_12", "p_re_lu_15", "p_re_lu_17"
 _IBUG = np.array(MESH_TO_IBUG)
 
@@ -28,7 +29,7 @@ class Mesh:
     """The mesh network. An instance serves one thread."""
 
     def __init__(self, path: Path) -> None:
-        self._network = Network(path, _INNER_LAYERS)
+        self._network = Network(path, (_MESH, _PRESENCE, *_INNER_LAYERS))
 
     def fit(self, image: np.ndarray, square: Square) -> Fit:
         side = self._network.side

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +17,12 @@ _ONE_AT_A_TIME = threading.Lock()
 class Network:
     """One network, whose input is a square picture `side` pixels across. An instance serves one thread.
 
-    `inner_layers` names layers whose activations are wanted too, after the network's own outputs.
+    `outputs` names the layers that are wanted, in place of the network's own outputs.
     """
 
-    def __init__(self, path: Path, inner_layers: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, outputs: tuple[str, ...] = ()) -> None:
         litert = video_module("ai_edge_litert.interpreter")
-        content = _with_outputs(path.read_bytes(), inner_layers) if inner_layers else path.read_bytes()
+        content = _with_outputs(path.read_bytes(), outputs) if outputs else path.read_bytes()
         with _without_native_log():
             self._interpreter = litert.Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
@@ -36,12 +37,22 @@ class Network:
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
 
-def _with_outputs(content: bytes, layers: Sequence[str]) -> bytes:
-    """The same network with more outputs. LiteRT's fast kernels keep no layer that is not one."""
+@cache
+def _with_outputs(content: bytes, layers: tuple[str, ...]) -> bytes:
+    """The network with other outputs, and without the steps that they do not need.
+
+    LiteRT's fast kernels keep no layer that is not an output.
+    """
     model = video_module("ai_edge_litert.schema_py_generated").ModelT.InitFromPackedBuf(content, 0)
     graph, builder = model.subgraphs[0], video_module("flatbuffers").Builder(len(content))
     names = [tensor.name.decode() for tensor in graph.tensors]
-    graph.outputs = [*graph.outputs, *map(names.index, layers)]
+    graph.outputs = [names.index(layer) for layer in layers]
+    needed, kept = set(graph.outputs), []
+    for step in reversed(graph.operators):
+        if needed.intersection(step.outputs):
+            needed.update(step.inputs)
+            kept.append(step)
+    graph.operators = kept[::-1]
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
 

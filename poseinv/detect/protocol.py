@@ -1,7 +1,7 @@
 """What the rest of the package asks of a face detector."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -41,15 +41,23 @@ class Detection(NamedTuple):
         return np.where(self.hidden[:, None], np.nan, self.points)
 
 
-class Detector(Protocol):
-    """Anything that finds 68 points in RGB pictures."""
+class Framed(Protocol):
+    @property
+    def square(self) -> Square: ...
+
+
+Face = TypeVar("Face", bound=Framed)
+
+
+class Detector(Protocol[Face]):
+    """Anything that finds faces in RGB pictures: as a rule, each as a `Detection`."""
 
     def detect(
-        self, image: np.ndarray, known: Sequence[Detection] = (), where: Sequence[Square] | None = None
-    ) -> list[Detection]:
+        self, image: np.ndarray, known: Sequence[Face] = (), where: Sequence[Square] | None = None
+    ) -> list[Face]:
         """The faces that are not among the `known` ones, left to right. `where` says which squares are worth a look."""
 
-    def follow(self, image: np.ndarray, square: Square) -> Detection | None:
+    def follow(self, image: np.ndarray, square: Square) -> Face | None:
         """The face in `square`, where there was one in the frame before; or None."""
 
 

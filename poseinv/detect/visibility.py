@@ -27,6 +27,7 @@ MEMBERS = np.array([np.isin(range(68), points) for points in PARTS.values()])  #
 # One question for each part (is it covered?), and a last one for all of them (is the head in profile?).
 _QUESTIONS = np.vstack([MEMBERS, MEMBERS.any(axis=0)])
 _MEAN_OVER = (_QUESTIONS / _QUESTIONS.sum(axis=1, keepdims=True)).astype(np.float32)
+_CHIN = slice(3, 14)
 _MAX_OUTSIDE = 0.25  # the share of a part's points that may be outside the picture
 
 
@@ -35,7 +36,9 @@ def judge(fit: Fit, size: Sequence[int]) -> tuple[np.ndarray, bool]:
     points, is_so = to_points(fit.points), log_odds(features(fit)) > 0
     outside = ((points < 0) | (points > size)).any(axis=1)
     hidden_parts = is_so[:-1] | (_MEAN_OVER[:-1] @ outside > _MAX_OUTSIDE)
-    return outside | MEMBERS[hidden_parts].any(axis=0), bool(is_so[-1])
+    hidden = outside | MEMBERS[hidden_parts].any(axis=0)
+    hidden[_CHIN] |= hidden[PARTS["mouth"]].all()  # nothing looks at it, and what covers the mouth mostly covers it too
+    return hidden, bool(is_so[-1])
 
 
 def features(fit: Fit) -> np.ndarray:

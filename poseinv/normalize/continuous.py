@@ -28,6 +28,7 @@ _MIN_PLAUSIBILITY = 1e-9
 _MAX_MISPLACED = 3  # points a face
 _MISPLACED_SURPRISE, _MISPLACED_MM = 50, 4  # a good face passes both about once in 10,000
 _BATCH = 16384
+_COMMON_PATTERN, _MAX_GRIDS = 100, 4  # faces that repay view models of their own, and how many sets of those are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +65,12 @@ class Inference:
 
 
 class _Group(NamedTuple):
-    """Faces that were read together: all whole, or all with hidden points."""
+    """Faces that were read together: all with the same points visible, or each with hidden points of its own."""
 
+    grid: ViewGrid  # for the V points that any of them shows
     rows: np.ndarray  # (n,): their places in the input
-    views: np.ndarray  # (n, L) complex, centred and of unit size
-    hidden: np.ndarray | None  # (n, L)
+    views: np.ndarray  # (n, V) complex, centred and of unit size
+    hidden: np.ndarray | None  # (n, V)
     mirrored: np.ndarray  # (n,): left and right were swapped, and have been swapped back in `views`
     reading: Reading
 
@@ -117,7 +119,7 @@ class ContinuousNormalizer(Normalizer):
         self.shape_, variance = self.prior_.shape()
         self.steadiness_ = 1 / (variance + 1)  # points that vary little between faces say most about the pose
         self.pose_range_ = np.array([pose.min(axis=0, initial=0), pose.max(axis=0, initial=0)])
-        self._grid = ViewGrid(self.prior_, self.pose_range_)
+        self._grids: dict[bytes, ViewGrid] = {}
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Frontal landmarks (m, L, 2) in mm. NaN marks a hidden point; `infer` also says which answers to trust."""
@@ -126,7 +128,7 @@ class ContinuousNormalizer(Normalizer):
     def _predict(self, X: np.ndarray) -> np.ndarray:
         frontal = np.full(X.shape, np.nan)
         for group in self._read_in_groups(X):
-            answers = self._view_grid().frontal(group.views, group.hidden, group.reading)
+            answers = group.grid.frontal(group.views, group.hidden, group.reading)
             frontal[group.rows] = answers.reshape(len(answers), -1, 2)
         unusable = np.flatnonzero(np.isnan(frontal[:, 0, 0]))
         if unusable.size:
@@ -145,7 +147,7 @@ class ContinuousNormalizer(Normalizer):
         faces = self._check(X, hidden=True)
         found = Inference.blank(*faces.shape[:2])
         for group in self._read_in_groups(faces):
-            rows, estimate = group.rows, self._view_grid().estimate(group.views, group.hidden, group.reading)
+            rows, estimate = group.rows, group.grid.estimate(group.views, group.hidden, group.reading)
             roll = np.degrees(np.angle(estimate.roll))
             found.frontal[rows] = estimate.frontal.reshape(len(rows), -1, 2)
             found.covariance[rows] = estimate.covariance
@@ -153,7 +155,7 @@ class ContinuousNormalizer(Normalizer):
             found.roll[rows] = roll
             found.noise[rows] = group.reading.levels @ NOISE_LEVELS
             found.misfit[rows] = group.reading.misfit
-            found.ignored[rows] = False if group.hidden is None else group.hidden
+            found.ignored[rows] = ~group.grid.visible if group.hidden is None else group.hidden
             found.status[rows] = self._status(group, estimate.pose, roll)
         return found
 
@@ -161,48 +163,55 @@ class ContinuousNormalizer(Normalizer):
         """How many points of a face have to be seen."""
         return max(5, self.scheme_.size // 3)
 
-    def _view_grid(self) -> ViewGrid:
-        if not hasattr(self, "_grid"):  # a model that was loaded has only its prior
-            self._grid = ViewGrid(self.prior_, self.pose_range_)
-        return self._grid
+    def _view_grid(self, visible: np.ndarray) -> ViewGrid:
+        """The grid for faces that show just these points. Those that were used last are kept."""
+        grids = self.__dict__.setdefault("_grids", {})  # a model that was loaded has only its prior
+        grid = grids.pop(visible.tobytes(), None) or ViewGrid(self.prior_, self.pose_range_, visible)
+        for stale in list(grids)[: 1 - _MAX_GRIDS]:
+            grids.pop(stale, None)
+        grids[visible.tobytes()] = grid
+        return grid
 
     def _read_in_groups(self, X: np.ndarray) -> Iterator[_Group]:
         """Every face with enough points. One with a misplaced point comes again later, with that point hidden."""
         for start in range(0, len(X), _BATCH):
             views = to_complex(X[start : start + _BATCH])
             hidden = ~np.isfinite(views)
-            has_gaps = hidden.any(axis=1)
-            for rows in np.flatnonzero(~has_gaps), np.flatnonzero(has_gaps):  # whole faces are far quicker apart
-                for _ in range(1 + _MAX_MISPLACED):
-                    group = self._read(views, hidden, rows)
+            for rows, is_alike in _by_pattern(hidden):
+                for attempt in range(1 + _MAX_MISPLACED):
+                    group = self._read(views, hidden, rows, is_alike and not attempt)
                     if group is None:
                         break
                     yield group._replace(rows=start + group.rows)
                     reading = group.reading
                     misplaced = (reading.surprise > _MISPLACED_SURPRISE) & (reading.distance > _MISPLACED_MM)
                     rows = group.rows[misplaced]
-                    hidden[rows, reading.suspect[misplaced]] = True
+                    hidden[rows, np.flatnonzero(group.grid.visible)[reading.suspect[misplaced]]] = True
 
-    def _read(self, all_views: np.ndarray, all_hidden: np.ndarray, rows: np.ndarray) -> _Group | None:
+    def _read(self, all_views: np.ndarray, all_hidden: np.ndarray, rows: np.ndarray, is_alike: bool) -> _Group | None:
         """Steps 1 and 2, for those of the `rows` that have enough points. None if there are none."""
         if not rows.size:
             return None
-        hidden = all_hidden[rows] if all_hidden[rows[0]].any() else None
-        views, usable = _standardise(all_views[rows], hidden, self.min_points())
+        visible = ~all_hidden[rows[0]] if is_alike else np.ones(all_views.shape[1], bool)
+        if visible.sum() < self.min_points():
+            return None
+        views, hidden = all_views[rows].compress(visible, axis=1), None if is_alike else all_hidden[rows]
+        views, usable = _standardise(views, hidden, self.min_points())
         if not usable.any():
             return None
         if not usable.all():
             rows, views, hidden = rows[usable], views[usable], None if hidden is None else hidden[usable]
 
-        weight = self.steadiness_ if hidden is None else self.steadiness_ * ~hidden
-        pose = guess_pose(to_points(views), self.shape_, weight)
+        weight = self.steadiness_[visible] if hidden is None else self.steadiness_ * ~hidden
+        pose = guess_pose(to_points(views), self.shape_[visible], weight)
         # A face that seems to be seen from behind is a mirrored face, seen from the front. To look from the opposite
         # side is to turn the line of sight round, which adds 180° to the pan and negates the tilt.
         mirrored = np.abs(pose[:, 0]) > 90
         if mirrored.any():
             views[mirrored] = -views[mirrored].conj()
             pose[mirrored] = (pose[mirrored] - np.sign(pose[mirrored]) * [180, 0]) * [1, -1]
-        return _Group(rows, views, hidden, mirrored, self._view_grid().read(views, hidden, pose))
+        grid = self._view_grid(visible)
+        return _Group(grid, rows, views, hidden, mirrored, grid.read(views, hidden, pose))
 
     def _status(self, group: _Group, pose: np.ndarray, roll: np.ndarray) -> np.ndarray:
         """The first fault of each face, or "ok"."""
@@ -218,6 +227,25 @@ class ContinuousNormalizer(Normalizer):
 def is_out_of_range(pose: np.ndarray, trained: np.ndarray) -> np.ndarray:
     """Which poses (n, 2) are too far beyond the `trained` ones (m, 2) for an answer to be trusted."""
     return ((pose < trained.min(axis=0) - _POSE_MARGIN) | (pose > trained.max(axis=0) + _POSE_MARGIN)).any(axis=1)
+
+
+def _by_pattern(hidden: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
+    """Groups of rows, and whether they all hide the same points.
+
+    Whole faces share their view models, and so do many that hide the same points, as under a mask. The others
+    come last, in order of how much they hide, so that neighbours need little padding.
+    """
+    has_gaps = hidden.any(axis=1)
+    yield np.flatnonzero(~has_gaps), True
+    if (rows := np.flatnonzero(has_gaps)).size:
+        packed = np.packbits(hidden[rows], axis=1)
+        _, pattern, counts = np.unique(
+            packed.view(f"V{packed.shape[1]}")[:, 0], return_inverse=True, return_counts=True
+        )
+        for common in np.flatnonzero(counts >= _COMMON_PATTERN):
+            yield rows[pattern == common], True
+        others = rows[counts[pattern] < _COMMON_PATTERN]
+        yield others[np.argsort(hidden[others].sum(axis=1), stable=True)], False
 
 
 def _standardise(views: np.ndarray, hidden: np.ndarray | None, min_points: int) -> tuple[np.ndarray, np.ndarray]:

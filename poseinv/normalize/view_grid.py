@@ -10,14 +10,14 @@ from .view_model import Estimate, Reading, ViewModel
 _STEP = 7.5  # degrees between view models
 _REACH = np.array([90, 75])  # the pan and tilt that they go up to
 _NODES_IN_A_ROW = 64  # more than the grid is wide, so that each node gets a number of its own
-_WHOLE_BATCH, _GAPPY_BATCH = 512, 256  # faces at once, so that their arrays stay in the processor's cache
+_WHOLE_BATCH, _GAPPY_BATCH = 512, 128  # faces at once, so that their arrays stay in the processor's cache
 
 
 class ViewGrid:
     """A `ViewModel` every 7.5°, each built when it is first needed. Views are as that class takes them."""
 
-    def __init__(self, prior: FacePrior, pose_range: np.ndarray) -> None:
-        self._prior, self._pose_range = prior, pose_range
+    def __init__(self, prior: FacePrior, pose_range: np.ndarray, visible: np.ndarray) -> None:
+        self._prior, self._pose_range, self.visible = prior, pose_range, visible
         self._models: dict[int, ViewModel] = {}
 
     def read(self, views: np.ndarray, hidden: np.ndarray | None, rough_pose: np.ndarray) -> Reading:
@@ -29,14 +29,14 @@ class ViewGrid:
 
     def frontal(self, views: np.ndarray, hidden: np.ndarray | None, reading: Reading) -> np.ndarray:
         """Frontal faces (n, 2L), blended over the three models around each pose, so that they move smoothly."""
-        total = np.zeros((len(views), 2 * views.shape[1]))
+        total = np.zeros((len(views), 2 * len(self.visible)))
         for model, rows, weight in self._corners(reading.pose, hidden):
             total[rows] += weight[:, None] * model.frontal(views[rows], _rows_of(hidden, rows), reading.levels[rows])
         return total
 
     def estimate(self, views: np.ndarray, hidden: np.ndarray | None, reading: Reading) -> Estimate:
         """The same blend as in `frontal`, of everything that the models estimate."""
-        n, size = views.shape
+        n, size = len(views), len(self.visible)
         total = Estimate(np.zeros((n, 2 * size)), np.zeros((n, 2)), np.zeros(n, complex), np.zeros((n, size, 2, 2)))
         for model, rows, weight in self._corners(reading.pose, hidden):
             part = model.estimate(views[rows], _rows_of(hidden, rows), reading.levels[rows])
@@ -64,7 +64,7 @@ class ViewGrid:
         for start, end in zip([0, *changes], [*changes, len(order)]):
             number, node = int(numbers[order[start]]), nodes[order[start]]
             if number not in self._models:
-                self._models[number] = ViewModel(self._prior, node * _STEP, self._pose_range)
+                self._models[number] = ViewModel(self._prior, node * _STEP, self._pose_range, self.visible)
             for first in range(start, end, batch):
                 yield self._models[number], order[first : min(first + batch, end)]
 

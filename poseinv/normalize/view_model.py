@@ -60,18 +60,22 @@ class _Solved(NamedTuple):
 
 
 class ViewModel:
-    """The Gaussian for views near `pose`, less their position, scale and roll."""
+    """The Gaussian for views near `pose`, less their position, scale and roll.
 
-    def __init__(self, prior: FacePrior, pose: np.ndarray, pose_range: np.ndarray) -> None:
+    Its views have only the points that are `visible` (L,). Its frontal faces have all.
+    """
+
+    def __init__(self, prior: FacePrior, pose: np.ndarray, pose_range: np.ndarray, visible: np.ndarray) -> None:
         mean, covariance = prior.toward(pose)  # of [frontal face, depth]
         n_points = len(mean) // 4
         face = slice(0, 2 * n_points)
         self.pose, self.pose_range, self.mean_face = pose, pose_range, mean[face]
 
         # view = camera @ [face, depth] + (exact pose - pose) @ per_degree
-        projection = camera(pose, n_points)
-        per_degree = _change_per_degree(mean, pose, n_points)
+        projection = camera(pose, n_points)[np.repeat(visible, 2)]
+        per_degree = _change_per_degree(mean, pose, n_points)[:, np.repeat(visible, 2)]
         self.mean_view = to_complex((projection @ mean).reshape(-1, 2))
+        self.mean_view -= self.mean_view.mean()
         with_view = covariance @ projection.T
         view_covariance = projection @ with_view + _POSE_SPREAD**2 * per_degree.T @ per_degree
 
@@ -86,7 +90,8 @@ class ViewModel:
         # Some changes of shape look like a roll, and aligning the view takes them for one. A change dv passes for
         # dv · rolling / |rolling|² radians; `false_roll` is the covariance of that angle with the view.
         rolling = _as_rows(1j * self.mean_view[None])[0]  # how the view moves for each radian of roll
-        false_roll = rolling / (rolling @ rolling) @ view_covariance
+        self.to_radians = rolling / (rolling @ rolling)
+        false_roll = self.to_radians @ view_covariance
 
         # B'C_va, for each thing a that is wanted.
         self.to_face = self.basis.T @ with_view[face].T
@@ -107,12 +112,11 @@ class ViewModel:
             levels = _posterior(chi2 + self.log_determinants)
             weighted = code * (levels @ self.precisions)
         else:
-            gaps = Gaps(self.basis, hidden, np.broadcast_to(self.precisions, (len(views), *self.precisions.shape)))
-            filled = gaps.fill(code)
-            chi2 = np.vecdot(filled**2, self.precisions)
-            # With coordinates left out, the determinant is that of a smaller matrix.
-            levels = _posterior(chi2 + (self.log_determinants + gaps.log_determinants()))
-            weighted = np.einsum("nk,nkj->nj", levels, filled * self.precisions)
+            gaps = Gaps(self.basis, hidden)
+            chi2, of_gaps = gaps.costs(code, self.precisions)
+            levels = _posterior(chi2 + self.log_determinants + of_gaps)
+            precision = levels @ self.precisions
+            weighted = gaps.fill(code, precision) * precision
             freedom = freedom - 2 * hidden.sum(axis=1)
         tolerant, chi2 = chi2[:, _TOLERATED], np.vecdot(levels, chi2)
 
@@ -152,6 +156,8 @@ class ViewModel:
         """`frontal`, with the pose, the roll and each point's covariance."""
         solved = self._solve(views, hidden, levels)
         roll = np.angle(solved.gain) + solved.weighted @ self.to_roll
+        if solved.gaps is not None:  # the gain saw only the visible points
+            roll += solved.gaps.moved_along(self.to_radians)
         return Estimate(
             frontal=self._expected_face(solved, levels),
             pose=self.pose + solved.weighted @ self.to_pose,
@@ -163,8 +169,8 @@ class ViewModel:
         code, gain = self._encode(views, hidden)
         precision, gaps = levels @ self.precisions, None
         if hidden is not None:
-            gaps = Gaps(self.basis, hidden, precision[:, None])
-            code = gaps.fill(code)[:, 0]
+            gaps = Gaps(self.basis, hidden)
+            code = gaps.fill(code, precision)
         code *= precision
         return _Solved(code, precision, gain, gaps)
 

@@ -48,13 +48,15 @@ def list_folder(folder: Path, kinds: Collection[Kind]) -> Listing:
     """The files below `folder` whose suffix is of one of the `kinds`."""
     listing = Listing([], Counter())
     for file in walk(folder):
+        if file.name == ".gitignore":  # it is no data of the user's
+            continue
         if reason := _why_pass_over(file, kinds):
             listing.passed_over[reason] += 1
         else:
             listing.files.append(file)
     if not listing.files:
         detail = f" ({listing.note()})" if listing.passed_over else ""
-        raise ValueError(f"the folder holds nothing to read{detail}; check the path, or name a file directly.")
+        raise ValueError(f"the folder holds nothing to read{detail}; put files in it, or name another.")
     return listing
 
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..data import load_head
 from ..data.render import Studio, render
+from ..detect import shared_detector
+from ..files import written_whole
 from ..landmarks import rotate
+from .encode import write_video
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +34,30 @@ class Clip:
         return rotate(head.at(head.landmarks).vertices(self.identity, self.units), self.pose)
 
     def frames(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each RGB frame, with its true 68 points in pixels, y down. The light swings and dims as it goes."""
-        head = load_head()
-        for frame, (units, pose) in enumerate(zip(self.units, self.pose)):
-            phase = np.sin(frame / 25)
-            studio = replace(self.studio, light=(0.3 - 0.4 * phase, 0.4, 1.0), brightness=1 - 0.25 * phase**2)
-            image, pixels = render(head.vertices(self.identity, units), pose, studio)
-            grain = np.random.default_rng(frame).integers(-3, 4, image.shape[:2])[..., None]  # sensor noise
-            yield (image + grain).clip(0, 255).astype(np.uint8), pixels[head.landmarks]
+        """`frame` for each in turn."""
+        return map(self.frame, range(len(self)))
+
+    def frame(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """An RGB frame, with its true 68 points in pixels, y down. The light swings and dims as the clip goes on."""
+        head, phase = load_head(), np.sin(number / 25)
+        studio = replace(self.studio, light=(0.3 - 0.4 * phase, 0.4, 1.0), brightness=1 - 0.25 * phase**2)
+        image, pixels = render(head.vertices(self.identity, self.units[number]), self.pose[number], studio)
+        grain = np.random.default_rng(number).integers(-3, 4, image.shape[:2])[..., None]  # sensor noise
+        return (image + grain).clip(0, 255).astype(np.uint8), pixels[head.landmarks]
+
+    def record(self, stem: Path) -> Path:
+        """Write it at 30 frames a second as `stem`.mp4; or, where no video could be analysed, its landmarks as .csv."""
+        try:
+            shared_detector()
+        except (ImportError, OSError):
+            points = self.landmarks()[..., :2].swapaxes(1, 2) * [[1], [-1]] + 200
+            table = pd.DataFrame(points.reshape(len(self), -1), columns=[f"{xy}_{i}" for xy in "xy" for i in range(68)])
+            with written_whole(path := stem.with_suffix(".csv")) as draft:
+                table.assign(time=np.arange(len(self)) / 30).to_csv(draft, index=False)
+            return path
+        with written_whole(path := stem.with_suffix(".mp4")) as draft:
+            write_video((image for image, _ in self.frames()), draft, 30)
+        return path
 
 
 def make_clip(

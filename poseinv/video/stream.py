@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..detect import Detector, MeshDetector
+from ..detect import Detection, Detector, MeshDetector
 from ..expression import OnlineDecoder, SplineClassifier, ThinPlateSpline
 from ..landmarks import IBUG68, SCHEMES, level
 from .tracker import TemplateTracker
@@ -41,7 +41,7 @@ class ExpressionStream:
         self,
         classifier: SplineClassifier | None = None,
         points: ArrayLike | None = None,
-        detector: Detector | None = None,
+        detector: Detector[Detection] | None = None,
         normalizer: Any = None,
         decoder: str = "forward",
     ) -> None:

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from ..events import BLINK_DEPTH, BLINK_SECONDS, SMILE_RISE, SMILE_SECONDS
+from ..events import BLINK_DEPTH, BLINK_SECONDS, SMILE_RISE, SMILE_RISE_FROM_BASELINE, SMILE_SECONDS
 from ..neutral import FIRST, MEDIAN
 from ..run import Analysis
 
@@ -56,9 +56,10 @@ def methods(analysis: Analysis, n_usable: int, with_events: bool) -> str:
         reference = usual.get(rule) or ("face in a separate reference" if is_file else f"mean face where {rule}")
         said.append(f"Changes are relative to each person's {reference} ({analysis.neutral.summary()}).")
     if with_events:
+        rise = SMILE_RISE_FROM_BASELINE if analysis.neutral else SMILE_RISE
         said.append(
             f"A blink was a loss of over {BLINK_DEPTH:.0%} of the eyes' opening for at most {BLINK_SECONDS} s. A smile "
-            f"was a rise of over {SMILE_RISE} in the probability of happy for at least {SMILE_SECONDS} s."
+            f"was a rise of over {rise} in the probability of happy for at least {SMILE_SECONDS} s."
         )
     said.append(f"Of {analysis.n_rows:,} rows, {n_usable:,} ({n_usable / analysis.n_rows:.1%}) were usable.")
     listed = "".join(f"<li>{escape(reference)}</li>" for reference in sorted(references))
