@@ -20,7 +20,7 @@ def write_csv(tables: Iterable[pd.DataFrame], path: Path) -> None:
             columns = [_tidy(name, column) for name, column in zip(arrow.column_names, arrow.columns)]
             names = _as_text(pa.array(arrow.column_names)).to_pylist()
             csv.write_csv(
-                pa.table(columns, names), file, csv.WriteOptions(include_header=at == 0, batch_size=len(table))
+                pa.table(columns, names), file, csv.WriteOptions(include_header=at == 0, batch_size=len(table) or 1)
             )
 
 

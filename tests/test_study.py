@@ -184,6 +184,11 @@ def test_a_wink_and_eyes_that_stay_shut_are_no_blinks_and_stills_have_no_events(
     assert poseinv.find_events(poseinv.analyze(save(stage_clip(90, [(20, 60)]).landmarks()[..., :2]), y_up=True)).empty
 
 
+def test_a_recording_without_events_gives_a_header(capsys):
+    assert main(["analyze", recorded(stage_clip(30)), "-o", "out.csv", "--events", "events.csv"]) == 0
+    assert pd.read_csv("events.csv").empty and "events: none" in capsys.readouterr().out
+
+
 def test_trials_in_one_table_have_their_own_events_and_smoothing_is_refused():
     once = pd.read_csv(recorded(stage_clip(60, [(25, 70)], [10])))
     pd.concat([once, once]).to_csv("in.csv", index=False)
