@@ -167,3 +167,17 @@ def test_fitted_models_score_as_they_do_in_the_experiment(cohort):
 def test_an_unknown_exhibit_is_refused_with_the_names(cohort):
     with pytest.raises(ValueError, match="mccall-table-5"):
         exhibit("figure 2", cohort)
+
+
+def test_methods_that_register_alike_share_their_experts_and_score_as_they_do_alone(known, monkeypatch):
+    train, test = experiments.folds(known, TINY)[0]
+    methods = {"GPR": poseinv.GPRNormalizer(), "CGPR": poseinv.CGPRNormalizer()}
+    alone = {"CGPR": experiments.fit_pairs(methods["CGPR"], poseinv.synthesize(train))}
+    fits, fit = [], GaussianProcess.fit
+    monkeypatch.setattr(GaussianProcess, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    with joblib.parallel_config(backend="sequential"):
+        shared = experiments.run_pose_grid(known, replace(TINY, sigmas=(0.3, 0.7)), methods).errors
+        experiments.run_pose_grid(known, replace(TINY, sigmas=(0.7,)), methods)
+    assert len(fits) == 34
+    expected = experiments.score_fitted(alone, train, test, replace(TINY, sigmas=(0.3, 0.7))).errors
+    assert_allclose(shared.query("method == 'CGPR'")["rmse"], expected["rmse"], atol=1e-4)

@@ -73,3 +73,14 @@ def test_inducing_points_match_the_dense_nystrom_formula():
     assert len(Z) == 40
     assert_allclose(mean, cross @ np.linalg.solve(noisy, Y), atol=1e-6)
     assert_allclose(variance, KERNEL.diagonal(QUERY) - np.diag(cross @ np.linalg.solve(noisy, cross.T)), atol=1e-6)
+
+
+@pytest.mark.parametrize("max_exact, extra, tolerance", [(1250, 0.7, 1e-5), (1250, 1e-6, 1e-10), (50, 0.7, 1e-10)])
+def test_many_rows_at_once_get_the_answers_of_a_few(max_exact, extra, tolerance):
+    """Single precision is used only for an exact fit with plenty of noise, and never for the mean."""
+    process = GaussianProcess(KERNEL, max_exact=max_exact, n_inducing=40).fit(X, Y)
+    many = np.random.default_rng(1).normal(size=(600, 4))
+    means, variances = zip(*(process.posterior(few, extra) for few in np.split(many, 6)))
+    mean, variance = process.posterior(many, extra)
+    assert_allclose(mean, np.concatenate(means), rtol=0, atol=1e-10)
+    assert_allclose(variance, np.concatenate(variances), rtol=0, atol=tolerance)

@@ -63,11 +63,16 @@ def _run(key: Any, job: Callable[[], T]) -> T:
 
 def cached(work: Callable[..., T], *arguments: Any) -> T:
     """`work(*arguments)`, or its stored result. A user's own estimator is never cached, as its source may change."""
+    return cached_under((work.__module__, work.__qualname__, *arguments), lambda: work(*arguments))
+
+
+def cached_under(key: tuple[Any, ...], job: Callable[[], T]) -> T:
+    """`job()`, or its stored result. The `key` has to hold all that the result depends on."""
     try:
-        key = work.__module__, work.__qualname__, [_content(argument) for argument in arguments]
+        content = [_content(part) for part in key]
     except _NotOurs:
-        return work(*arguments)
-    return _memory().cache(_run, ignore=["job"])(joblib.hash(key), lambda: work(*arguments))
+        return job()
+    return _memory().cache(_run, ignore=["job"])(joblib.hash(content), job)
 
 
 def fit_pairs(model: Any, pairs: Pairs) -> Any:

@@ -1,6 +1,7 @@
 """Table 3 of Rudovic et al.: one expression is missing from one pose."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -10,10 +11,10 @@ import pandas as pd
 from ..data import Pairs, synthesize
 from ..landmarks import Faces, rmse
 from ..normalize import NoNormalizer
-from ..parallel import run_all
 from .cache import cached
 from .contestants import FRONTAL, Answer, answer_with, fit_recognizer
 from .real_views import drop_unpaired, pair_recordings
+from .sharing import run_each
 from .study import OUR_GPR, Methods, Size, folds, named, standard_methods
 
 FOUR_EXPRESSIONS, PANS, GAPS = ("disgust", "happy", "surprise", "neutral"), (0, -15, -30, -45), (-30, -45)
@@ -80,8 +81,6 @@ def run_missing(faces: Faces, size: str | Size = "quick", methods: Methods | Non
     standard = standard_methods(faces.scheme)
     references = {COMPLETE: WithoutGap(standard[OUR_GPR]), FRONTAL: NeverTurned(NoNormalizer(faces.scheme))}
     splits = [(four_views(train), four_views(test, random_state=1)) for train, test in folds(faces, size)]
-    names, jobs = [], []
-    for (name, method), split in product((methods or standard | references).items(), splits):
-        names.append(name)
-        jobs.append((_score, method if isinstance(method, WithGap) else WithGap(method), *split))
-    return named(names, run_all(cached, jobs, -1))
+    chosen = methods or standard | references
+    contestants = {name: each if isinstance(each, WithGap) else WithGap(each) for name, each in chosen.items()}
+    return named(*run_each(partial(cached, _score), contestants, splits))

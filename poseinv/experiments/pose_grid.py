@@ -1,19 +1,20 @@
 """The main experiment of Rudovic et al.: train at 35 poses, then normalise and classify new people at 247."""
 
 from collections.abc import Callable
-from itertools import product
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
-from ..data import TEST_POSES, TRAIN_POSES, synthesize
+from ..data import TEST_POSES, TRAIN_POSES, Pairs, synthesize
 from ..landmarks import MAIN_MEASURES, Faces, measure, rmse
 from ..normalize import ContinuousNormalizer, PoseManifold
 from ..parallel import run_all
-from .cache import cached, fit_pairs
-from .contestants import REFERENCES, Contestant, Normalised
+from .cache import cached, cached_under, fit_pairs
+from .contestants import REFERENCES, Answer, Contestant, Normalised
+from .sharing import run_each
 from .study import Methods, Size, folds, get_size, named, standard_methods
 
 TRAINED, UNSEEN = "trained", "unseen"
@@ -40,24 +41,34 @@ def _sample(test: Faces, size: Size) -> Faces:
 
 
 def _score(contestant: Contestant, train: Faces, test: Faces, size: Size) -> GridResults:
-    answer, test = contestant.learn(train), _sample(test, size)
-    errors, confusion = [], []
-    for sigma in size.sigmas:
+    """Each noise level is cached on its own, so that the ablation finds the clean one."""
+    answerer, test = cache(lambda: contestant.learn(train)), _sample(test, size)
+
+    def at_noise(sigma: float) -> GridResults:
         pairs = synthesize(test, contestant.poses, sigma)
-        predicted, frontal = answer(pairs, sigma)
-        rows = pairs.views.labels[["pan", "tilt", "subject", "expression"]].assign(
-            sigma=float(sigma), poses=pose_kind(pairs.pose), predicted=predicted
-        )
-        scores = pd.DataFrame({"accuracy": 100.0 * (predicted == pairs.views.label("expression"))})
-        if frontal is not None:
-            scores["rmse"] = rmse(frontal, pairs.frontal)
-            measures = measure(frontal, test.scheme)[MAIN_MEASURES]
-            facing = measures[~pairs.pose.any(axis=1)].to_numpy()
-            scores[MAIN_MEASURES] = (measures - np.tile(facing, (len(contestant.poses), 1))).abs()
-        keys = ["sigma", "poses", "subject"]
-        errors.append(scores.groupby([rows[key] for key in [*keys, "pan", "tilt"]], sort=False).mean().reset_index())
-        confusion.append(rows.value_counts([*keys, "expression", "predicted"], sort=False).reset_index())
-    return GridResults(pd.concat(errors), pd.concat(confusion))
+        return _score_answer(answerer()(pairs, sigma), pairs, sigma)
+
+    parts = [
+        cached_under((__name__, contestant, train, test, sigma), partial(at_noise, sigma)) for sigma in size.sigmas
+    ]
+    return GridResults(*map(pd.concat, zip(*parts)))
+
+
+def _score_answer(answer: Answer, pairs: Pairs, sigma: float) -> GridResults:
+    rows = pairs.views.labels[["pan", "tilt", "subject", "expression"]].assign(
+        sigma=float(sigma), poses=pose_kind(pairs.pose), predicted=answer.labels
+    )
+    scores = pd.DataFrame({"accuracy": 100.0 * (answer.labels == pairs.views.label("expression"))})
+    if answer.frontal is not None:
+        scores["rmse"] = rmse(answer.frontal, pairs.frontal)
+        measures = measure(answer.frontal, pairs.views.scheme)[MAIN_MEASURES]
+        facing = measures[~pairs.pose.any(axis=1)].to_numpy()
+        scores[MAIN_MEASURES] = (measures - np.tile(facing, (len(pairs) // len(facing), 1))).abs()
+    keys = ["sigma", "poses", "subject"]
+    return GridResults(
+        errors=scores.groupby([rows[key] for key in [*keys, "pan", "tilt"]], sort=False).mean().reset_index(),
+        confusion=rows.value_counts([*keys, "expression", "predicted"], sort=False).reset_index(),
+    )
 
 
 def run_pose_grid(
@@ -68,11 +79,8 @@ def run_pose_grid(
     Drift is pose leakage: how far a measure is from what the same method says of the same face seen from the front.
     """
     chosen = methods or standard_methods(faces.scheme) | REFERENCES
-    names, jobs = [], []
-    for (name, method), fold in product(chosen.items(), folds(faces, size)):
-        names.append(name)
-        jobs.append((_score, method if isinstance(method, Contestant) else Normalised(method), *fold, get_size(size)))
-    results = run_all(cached, jobs, -1, "methods and folds" if progress else None)
+    contestants = {name: each if isinstance(each, Contestant) else Normalised(each) for name, each in chosen.items()}
+    names, results = run_each(_score, contestants, [(*fold, get_size(size)) for fold in folds(faces, size)], progress)
     return GridResults(*(named(names, tables) for tables in zip(*results)))
 
 

@@ -17,6 +17,7 @@ class Normalizer(FaceEstimator, ABC):
     """Maps landmarks seen at an unknown pose to the frontal view. Subclasses give `_fit` and `_predict`."""
 
     __metadata_request__fit = {"frontal": True, "pose": True}
+    _batch = BATCH
 
     def __init__(self, scheme: SchemeLike = "face39") -> None:
         self.scheme = scheme
@@ -40,8 +41,8 @@ class Normalizer(FaceEstimator, ABC):
         """Frontal landmarks (m, L, 2), centred, upright and in mm, for faces `X` (m, L, 2) at any pose."""
         views = self._check(X)
         frontal = np.empty(views.shape)
-        for start in range(0, len(views), BATCH):
-            frontal[start : start + BATCH] = self._predict(views[start : start + BATCH])
+        for start in range(0, len(views), self._batch):
+            frontal[start : start + self._batch] = self._predict(views[start : start + self._batch])
         return frontal
 
     def predict_with_uncertainty(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -108,12 +108,14 @@ class CGPRNormalizer(GPRNormalizer):
 
     def _ask(self, k: int, rows: np.ndarray, with_variance: bool) -> tuple[np.ndarray, np.ndarray]:
         """The online part of algorithm 2."""
+        links = [link for link in self.active_couplings() if link.target == k]
+        if not links:
+            return super()._ask(k, rows, with_variance)
         literal, answers = self.coupling == "literal", [self.expert(k).posterior(rows)]
-        for link in self.active_couplings():
-            if link.target == k:
-                mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
-                # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
-                answers.append((mean, variance if literal else variance + link.variance))
+        for link in links:
+            mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
+            # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
+            answers.append((mean, variance if literal else variance + link.variance))
         means, variances = map(np.array, zip(*answers))
         mean, variance = covariance_intersection(means, variances, minimise_trace=literal)
         return mean, variance + self.expert(k).kernel_.noise

@@ -1,5 +1,6 @@
 """One multi-output Gaussian process: Rudovic et al., section 3.1."""
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,9 @@ from ..landmarks import check_choice
 from .base import BATCH
 from .kernel import PROFILES, Kernel
 from .likelihood import learn_kernel
+
+_BLOCK = 256  # rows
+_SAFE_NOISE = 1e-5  # of the largest eigenvalue; rounding then moves a face by about 0.00001 mm at most
 
 
 class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
@@ -81,17 +85,41 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """The mean of equation 3: (n, m), or (n,) for a y that was flat."""
         check_is_fitted(self, "basis_")
         X = validate_data(self, X, reset=False) - self.x_mean_
-        return (self.kernel_(X, self.inputs_) @ self.alpha_).reshape(len(X), *np.shape(self.y_mean_)) + self.y_mean_
+        mean = np.concatenate([cross @ self.alpha_ for cross in self._against_inputs(X)])
+        return mean.reshape(len(X), *np.shape(self.y_mean_)) + self.y_mean_
 
     def posterior(self, X: np.ndarray, extra_noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance."""
         if not hasattr(self, "basis_"):  # the full check takes a fifth of the time for one face
             check_is_fitted(self)
-        X = X - self.x_mean_
-        projected = self.kernel_(X, self.inputs_) @ self.basis_
-        solved = projected / self._spectrum(extra_noise)
-        variance = self.kernel_.diagonal(X) - np.vecdot(solved, projected)
-        return solved @ self.targets_ + self.y_mean_, np.maximum(variance, 1e-12)
+        X, spectrum = X - self.x_mean_, self._spectrum(extra_noise)
+        solve = self._solve_quickly if len(X) >= _BLOCK and self._forgives_rounding(extra_noise) else self._solve
+        mean, explained = map(np.concatenate, zip(*solve(X, spectrum)))
+        return mean + self.y_mean_, np.maximum(self.kernel_.diagonal(X) - explained, 1e-12)
+
+    def _solve(self, X: np.ndarray, spectrum: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """k'(K + σ² I)⁻¹Y and k'(K + σ² I)⁻¹k, for each block of rows."""
+        for cross in self._against_inputs(X):
+            projected = cross @ self.basis_
+            solved = projected / spectrum
+            yield solved @ self.targets_, np.vecdot(solved, projected)
+
+    def _solve_quickly(self, X: np.ndarray, spectrum: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """As `_solve`, with the second term in single precision. That term is most of CGPR's work."""
+        alpha = self.basis_ @ (self.targets_ / spectrum[:, None])
+        whitening = (self.basis_ / np.sqrt(spectrum)).astype(np.float32)
+        for cross in self._against_inputs(X):
+            whitened = cross.astype(np.float32) @ whitening
+            yield cross @ alpha, np.vecdot(whitened, whitened)
+
+    def _forgives_rounding(self, extra_noise: float) -> bool:
+        """Whether the noise is far above single precision's error. The basis of the Nyström form magnifies that."""
+        return bool(extra_noise > _SAFE_NOISE * self.eigenvalues_[-1] and np.isclose(np.linalg.norm(self.basis_[0]), 1))
+
+    def _against_inputs(self, X: np.ndarray) -> Iterator[np.ndarray]:
+        """The kernel between `X` and the training inputs, in blocks of rows that fit the processor's cache."""
+        for start in range(0, len(X) or 1, _BLOCK):
+            yield self.kernel_(X[start : start + _BLOCK], self.inputs_)
 
     def degrees_of_freedom(self, extra_noise: float = 0.0) -> float:
         """C_eff of equation 8."""

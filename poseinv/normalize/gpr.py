@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..landmarks import SchemeLike, align_affine, align_similarity, check_choice, flatten, mean_shape
 from ..parallel import run_all
-from .base import BATCH, Normalizer
+from .base import Normalizer
 from .gp import GaussianProcess
 from .interpolation import Interpolation
 from .manifold import PoseManifold
@@ -33,6 +33,7 @@ class GPRNormalizer(Normalizer):
     """
 
     default_parts = {"manifold": PoseManifold, "process": GaussianProcess}
+    _batch = 2**14  # each expert gets only its share of these
 
     def __init__(
         self,
@@ -122,9 +123,8 @@ class GPRNormalizer(Normalizer):
         The variance is 0 if the experts are not poseinv's Gaussian processes.
         """
         faces = self._check(X)
-        means, variances = zip(
-            *(self._blend(batch, True) for batch in np.split(faces, range(BATCH, len(faces), BATCH)))
-        )
+        batches = np.split(faces, range(self._batch, len(faces), self._batch))
+        means, variances = zip(*(self._blend(batch, True) for batch in batches))
         return np.concatenate(means), np.concatenate(variances)
 
     def predict_with_uncertainty(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

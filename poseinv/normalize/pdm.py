@@ -45,6 +45,8 @@ class PDM3DNormalizer(PDM2DNormalizer):
     The modes have a Gaussian prior, weighed against each face's own residual.
     """
 
+    _batch = 128  # so that the Jacobians stay in the processor's cache
+
     def _fit(self, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray) -> None:
         turned = turned_rows(pose)
         depth = triangulate(X[turned], frontal[turned], pose[turned]).real
