@@ -4,11 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import sklearn
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from .estimators import FaceEstimator
@@ -118,7 +117,7 @@ class ExpressionRecognizer(ClassifierMixin, FaceEstimator):
         self.normalizer_, self.scheme_ = normalizer, get_scheme(scheme)
         if isinstance(classifier, FrontalSVM | FrontalLogistic):
             return classifier.set_params(scheme=scheme)
-        return make_pipeline(FunctionTransformer(flatten), classifier)
+        return sklearn.pipeline.make_pipeline(sklearn.preprocessing.FunctionTransformer(flatten), classifier)
 
     def refer(self, frontal: np.ndarray, own_neutral: np.ndarray | None) -> np.ndarray:
         """Each person's expression, worn by the average face. Without their `own_neutral`, the faces as they are."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import median_filter
+import scipy
 
 from ..readers import rename_clashes
 from .columns import RECORDING, shared_cells
@@ -78,8 +78,6 @@ def events_in(track: Track) -> list[Event]:
 
 
 def _blinks(track: Track) -> Iterator[Event]:
-    from scipy.signal import find_peaks  # slow to import, and most runs want no events
-
     eyes = track.rows[["eye_opening_left_mm", "eye_opening_right_mm"]]
     left_eye, right_eye = eyes.to_numpy(dtype=float).T
     eyes = np.column_stack([np.where(np.isnan(a), b, a) for a, b in ((left_eye, right_eye), (right_eye, left_eye))])
@@ -87,7 +85,7 @@ def _blinks(track: Track) -> Iterator[Event]:
     for run in track.runs(np.isfinite(eyes[:, 0])) if track.rate >= _MIN_RATE else ():
         opening, last_end = eyes[run].mean(axis=1), -1
         with warnings.catch_warnings(action="ignore"):  # of eyes that stay shut, which are no blink
-            peaks, shape = find_peaks(
+            peaks, shape = scipy.signal.find_peaks(
                 -opening, prominence=1, wlen=2 * longest, width=(0, longest), rel_height=1 - _EDGE
             )
         for peak, size, left, right in zip(peaks, shape["prominences"], shape["left_ips"], shape["right_ips"]):
@@ -104,7 +102,7 @@ def _smiles(track: Track) -> Iterator[Event]:
     chance, width = track.rows[["p_happy", "mouth_width_mm"]].to_numpy(dtype=float).T
     steady = np.full(len(chance), np.nan)
     for run in track.runs(np.isfinite(chance)):
-        steady[run] = median_filter(chance[run], round(_SYLLABLE * track.rate) | 1, mode="nearest")
+        steady[run] = scipy.ndimage.median_filter(chance[run], round(_SYLLABLE * track.rate) | 1, mode="nearest")
     resting = np.nanquantile(steady, _RESTING_SHARE)
     lift = steady - min(resting, _MAX_RESTING)
     resting_width = pd.Series(width[steady <= resting]).median()

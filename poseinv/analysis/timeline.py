@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import median_filter
+import scipy
 
 _USUAL_RATE = 30  # frames a second, for rows without a time
 _SKIPPED_FRAME, _SKIPPED_TIME = 1.5, 1.75  # times the usual step; phones vary their rate a little
@@ -42,7 +42,7 @@ class Track:
         follows = np.arange(len(self.rows)) > 0
         if follows.any():
             frames, steps = np.diff(position(self.rows, False)), np.diff(self.x)
-            skipped_time = steps > _SKIPPED_TIME * median_filter(steps, 9, mode="mirror")
+            skipped_time = steps > _SKIPPED_TIME * scipy.ndimage.median_filter(steps, 9, mode="mirror")
             follows[1:] = ~(frames > _SKIPPED_FRAME * np.median(frames).clip(1)) & ~skipped_time
         return follows
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import sklearn
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GroupKFold
 
 from ..data import Pairs, pair_views
 from ..expression import FrontalSVM
@@ -118,7 +118,9 @@ def _is_largest(rows: Faces) -> pd.Series:
 
 def _fit_and_test(faces: Faces, pairs: Pairs | None, notes: list[str]) -> Training:
     subjects, predicted = faces.label("subject"), np.empty(len(faces), dtype=object)
-    for known, new in GroupKFold(min(5, len(set(subjects)))).split(faces.points, groups=subjects):
+    for known, new in sklearn.model_selection.GroupKFold(min(5, len(set(subjects)))).split(
+        faces.points, groups=subjects
+    ):
         predicted[new] = _fit(faces[known], pairs).predict(faces.points[new])
     return Training(_fit(faces, pairs), faces.labels[["subject", "label"]].assign(predicted=predicted), notes)
 

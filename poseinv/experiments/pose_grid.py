@@ -95,6 +95,16 @@ def score_fitted(models: Methods, train: Faces, test: Faces, size: str | Size = 
     return GridResults(*(named(list(models), tables) for tables in zip(*run_all(_score, jobs, -1, threads=True))))
 
 
+def normalise_with_each(train: Faces, X: np.ndarray) -> dict[str, np.ndarray]:
+    """What each standard method makes of views `X`, after it has learnt from the 3D faces `train`."""
+    contestants = {name: Normalised(method) for name, method in standard_methods(train.scheme).items()}
+    return dict(zip(*run_each(partial(cached, _normalise), contestants, [(train, X)])))
+
+
+def _normalise(contestant: Normalised, train: Faces, X: np.ndarray) -> np.ndarray:
+    return fit_pairs(contestant.normalizer, synthesize(train)).predict(X)
+
+
 def _score_pose(train: Faces, test: Faces, size: Size) -> pd.DataFrame:
     pairs, rows = synthesize(train), []
     estimators: dict[str, Callable[[np.ndarray], np.ndarray]] = {

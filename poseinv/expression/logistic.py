@@ -3,10 +3,10 @@
 from typing import Self
 
 import numpy as np
+import sklearn
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
 from ..estimators import FaceEstimator
@@ -43,7 +43,9 @@ class FrontalLogistic(ClassifierMixin, FaceEstimator):
         faces = check_points(X, self.scheme_)
         self.classes_, codes = encode_labels(y, len(faces))
         self.mean_face_ = mean_shape(faces, self.scheme_)
-        fitted = LogisticRegression(C=self.C, class_weight="balanced", max_iter=2000).fit(self._rows(faces), codes)
+        fitted = sklearn.linear_model.LogisticRegression(C=self.C, class_weight="balanced", max_iter=2000).fit(
+            self._rows(faces), codes
+        )
         weights = np.column_stack([fitted.coef_, fitted.intercept_])
         self.weights_ = weights if len(weights) > 1 else np.vstack([0 * weights, weights])  # two classes share a row
         return self

@@ -3,10 +3,10 @@
 from typing import Self
 
 import numpy as np
+import sklearn
 from numpy.typing import ArrayLike
 from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..gaussians import ClassGaussians
@@ -86,7 +86,7 @@ def _fit_threshold(intensity: np.ndarray, active: np.ndarray) -> tuple[float, fl
     """
     amplitude = np.sqrt(np.abs(intensity))
     scale = (amplitude.std() or 1.0) / np.sqrt(10)  # a tenth of the default penalty
-    fit = LogisticRegression(class_weight="balanced").fit(amplitude[:, None] / scale, active)
+    fit = sklearn.linear_model.LogisticRegression(class_weight="balanced").fit(amplitude[:, None] / scale, active)
     slope = fit.coef_.item() / scale
     if slope <= 0:
         raise ValueError("The neutral rows are no less intense than the others; check the labels and the neutral face.")

@@ -3,12 +3,11 @@
 from typing import Self
 
 import numpy as np
+import sklearn
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin
-from sklearn.model_selection import GroupKFold
-from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from ..estimators import FaceEstimator
@@ -62,7 +61,7 @@ class FrontalSVM(ClassifierMixin, FaceEstimator):
         if n_folds > 1:
             probes, uncertainty = (self._rows(degraded[0]), degraded[1]) if degraded else (rows, np.zeros(len(rows)))
             margins = np.empty((len(rows), len(self.classes_)))
-            for train, test in GroupKFold(n_folds).split(rows, groups=subjects):
+            for train, test in sklearn.model_selection.GroupKFold(n_folds).split(rows, groups=subjects):
                 margins[test] = _margins(probes[test], self._fit_planes(rows[train], codes[train]))
             self.temperature_ = _calibrate(margins, uncertainty, codes)
         return self
@@ -80,7 +79,9 @@ class FrontalSVM(ClassifierMixin, FaceEstimator):
             pair = (codes == i) | (codes == j)
             if counts[i] and counts[j]:
                 # The solver stops at a share of its first gradient, which grows with C.
-                svm = LinearSVC(C=self.C, dual=False, intercept_scaling=100, tol=1e-4 * min(0.003 / self.C, 1))
+                svm = sklearn.svm.LinearSVC(
+                    C=self.C, dual=False, intercept_scaling=100, tol=1e-4 * min(0.003 / self.C, 1)
+                )
                 svm.fit(rows[pair, :-1], codes[pair] == i, weight[pair])
                 planes[i, j] = np.append(svm.coef_, svm.intercept_)
             else:  # a fold can lack a rare class

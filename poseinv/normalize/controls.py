@@ -1,7 +1,7 @@
 """The three controls that any normaliser has to beat."""
 
 import numpy as np
-from sklearn.linear_model import Ridge
+import sklearn
 
 from ..landmarks import SchemeLike, align_similarity, flatten
 from .base import Normalizer
@@ -32,7 +32,9 @@ class RidgeNormalizer(Normalizer):
         self.noise = noise
 
     def _fit(self, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray) -> None:
-        ridge = Ridge(alpha=len(X) * self.noise**2).fit(flatten(align_similarity(X, self.mean_face_)), flatten(frontal))
+        ridge = sklearn.linear_model.Ridge(alpha=len(X) * self.noise**2).fit(
+            flatten(align_similarity(X, self.mean_face_)), flatten(frontal)
+        )
         self.coef_, self.intercept_ = ridge.coef_, ridge.intercept_
 
     def _predict(self, X: np.ndarray) -> np.ndarray:

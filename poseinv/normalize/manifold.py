@@ -3,10 +3,10 @@
 from typing import Self
 
 import numpy as np
+import sklearn
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils.validation import check_is_fitted
 
 from ..estimators import FaceEstimator
@@ -44,7 +44,9 @@ class PoseManifold(FaceEstimator):
             )
         self.poses_, self.mean_face_ = poses, mean_shape(faces, scheme)
         shapes = flatten(align_similarity(faces, self.mean_face_))
-        lda = LinearDiscriminantAnalysis(solver="eigen", covariance_estimator=_NoisyCovariance(self.noise))
+        lda = sklearn.discriminant_analysis.LinearDiscriminantAnalysis(
+            solver="eigen", covariance_estimator=_NoisyCovariance(self.noise)
+        )
         self.centre_ = shapes.mean(axis=0)
         self.axes_ = np.array(lda.fit(shapes, classes).scalings_[:, : min(self.n_components, len(poses) - 1)])
         self.gaussians_ = ClassGaussians.fit((shapes - self.centre_) @ self.axes_, classes, prior_count=20)

@@ -1,8 +1,8 @@
 """The point distribution models that Rudovic et al. compare against."""
 
 import numpy as np
+import sklearn
 from scipy.spatial.transform import Rotation
-from sklearn.decomposition import PCA
 
 from ..landmarks import SchemeLike, align_similarity, flatten, guess_pose, rotation, to_complex, to_points
 from .base import Normalizer
@@ -26,7 +26,7 @@ class PDM2DNormalizer(Normalizer):
 
     def _learn_modes(self, shapes: np.ndarray) -> None:
         rows = flatten(shapes)
-        pca = PCA(min(self.n_modes, *rows.shape), svd_solver="covariance_eigh").fit(rows)
+        pca = sklearn.decomposition.PCA(min(self.n_modes, *rows.shape), svd_solver="covariance_eigh").fit(rows)
         self.mean_, self.modes_ = (pca.mean_.reshape(shapes.shape[1:]), pca.components_.reshape(-1, *shapes.shape[1:]))
         self.spread_ = np.sqrt(pca.explained_variance_ + 1e-12)
 

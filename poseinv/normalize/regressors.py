@@ -3,9 +3,8 @@
 from typing import Any, Self
 
 import numpy as np
+import sklearn
 from sklearn.base import BaseEstimator, clone, is_regressor
-from sklearn.linear_model import LinearRegression
-from sklearn.multioutput import MultiOutputRegressor
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
@@ -23,7 +22,7 @@ class RegressorExpert:
         self.x_mean_, self.y_mean_ = X.mean(axis=0), Y.mean(axis=0)
         regressor = clone(self.regressor)
         if not get_tags(regressor).target_tags.multi_output:
-            regressor = MultiOutputRegressor(regressor)  # one copy for each coordinate
+            regressor = sklearn.multioutput.MultiOutputRegressor(regressor)  # one copy for each coordinate
         self.regressor_ = regressor.fit(X - self.x_mean_, Y - self.y_mean_)
         return self
 
@@ -34,7 +33,7 @@ class RegressorExpert:
 class RegressorNormalizer(Normalizer):
     """One `regressor`, by default least squares, from aligned views at all poses to frontal faces."""
 
-    default_parts = {"regressor": LinearRegression}
+    default_parts = {"regressor": lambda: sklearn.linear_model.LinearRegression()}
 
     def __init__(self, scheme: SchemeLike = "face39", regressor: Any = None) -> None:
         self.scheme = scheme

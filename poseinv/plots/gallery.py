@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import experiments
-from ..data import synthesize, view
+from ..data import view
 from ..experiments import GridResults, Size, tables
 from ..experiments.contestants import FRONTAL
 from ..experiments.pose_grid import UNSEEN
@@ -79,11 +79,9 @@ def _rudovic_figure_2(study: _Study) -> Exhibit:
 
 def _rudovic_figure_3(study: _Study) -> Exhibit:
     train, test = experiments.folds(study.faces, study.size)[0]
-    happy, pairs = test.peak("happy").points, synthesize(train)
-    answers = {
-        name: experiments.fit_pairs(method, pairs).predict(view(happy, (-45, -30)))[0]
-        for name, method in experiments.standard_methods(train.scheme).items()
-    }
+    happy = test.peak("happy").points
+    answers = experiments.normalise_with_each(train, view(happy, (-45, -30)))
+    answers = {name: frontal[0] for name, frontal in answers.items()}
     picture = shapes.predictions(answers, happy[0, :, :2], train.scheme)
     return Exhibit("A happy face from (-45°, -30°)", _points(answers | {"truth": happy[0, :, :2]}), picture)
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
+import scipy
 
 from ..errors import damaged
 from ..landmarks import SCHEMES, Faces
@@ -24,7 +24,7 @@ def read_multipie(paths: list[Path]) -> Faces:
     points, rows, status = np.full((len(paths), 68, 2), np.nan), [], []
     for at, path in enumerate(paths):
         with damaged(f"{path.name} is damaged; copy it again from the data set."), path.open("rb") as file:
-            name, found = _NAME.fullmatch(path.name), loadmat(file, variable_names=["pts"]).get("pts")
+            name, found = _NAME.fullmatch(path.name), scipy.io.loadmat(file, variable_names=["pts"]).get("pts")
         if not name or found is None:
             raise ValueError(f"{path.name} is not named like 108_02_01_051_17_lm.mat with a variable pts; remove it.")
         session, recording = int(name[2]), int(name[3])
