@@ -1,6 +1,7 @@
 """Write the output table as CSV."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -14,14 +15,21 @@ _NUMBER = r"^\s*[+-]?[\d.,]*([eE][+-]?\d+)?$"
 
 def write_csv(tables: Iterable[pd.DataFrame], path: Path) -> None:
     """Write chunks with the same columns to one file. Arrow does this ten times as fast as pandas."""
-    with path.open("wb") as file:
-        for at, table in enumerate(tables):
-            arrow = pa.Table.from_pandas(table, preserve_index=False)
-            columns = [_tidy(name, column) for name, column in zip(arrow.column_names, arrow.columns)]
-            names = _as_text(pa.array(arrow.column_names)).to_pylist()
-            csv.write_csv(
-                pa.table(columns, names), file, csv.WriteOptions(include_header=at == 0, batch_size=len(table) or 1)
-            )
+    with path.open("wb") as file, ThreadPoolExecutor(2) as pool:
+        waiting: list[Future[pa.Buffer]] = []
+        for at, table in enumerate(tables):  # a chunk becomes text while the next is being made
+            waiting.append(pool.submit(_as_csv, table, with_header=at == 0))
+            if len(waiting) == 2:
+                file.write(waiting.pop(0).result())
+        file.writelines(job.result() for job in waiting)
+
+
+def _as_csv(table: pd.DataFrame, with_header: bool) -> pa.Buffer:
+    arrow, text = pa.Table.from_pandas(table, preserve_index=False, nthreads=1), pa.BufferOutputStream()
+    columns = [_tidy(name, column) for name, column in zip(arrow.column_names, arrow.columns)]
+    names = _as_text(pa.array(arrow.column_names)).to_pylist()
+    csv.write_csv(pa.table(columns, names), text, csv.WriteOptions(include_header=with_header))
+    return text.getvalue()
 
 
 def _tidy(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -7,12 +7,12 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
@@ -31,7 +31,7 @@ def run_all(
     `threads` suits work that is mostly LAPACK and has large results: nothing is started or copied.
     """
     calls = [delayed(_while_wanted)(os.getpid(), Path.cwd(), work, *job) for job in jobs]
-    with warnings.catch_warnings(), threadpool_limits(1) if threads else nullcontext():
+    with warnings.catch_warnings(), one_blas_thread(threads and len(calls) > 1):
         # joblib takes a worker that has held a large model for a leak, and replaces it. No job is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         results = Parallel(
@@ -41,6 +41,18 @@ def run_all(
             prefer="threads" if threads else None,
         )(calls)
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
+
+
+def in_threads(work: Callable[..., T], jobs: Iterable[Sequence[Any]]) -> list[T]:
+    """`work(*job)` for each job, in two threads of this process. It suits jobs that are too short for `run_all`."""
+    reuse_freed_memory()
+    with one_blas_thread(True), ThreadPoolExecutor(min(cpu_count(), 2)) as pool:
+        return list(pool.map(lambda job: work(*job), jobs))
+
+
+def one_blas_thread(wanted: bool) -> AbstractContextManager:
+    """For work that has threads of its own: BLAS's keep spinning after each product, and take a core from them."""
+    return threadpool_limits(1) if wanted else nullcontext()
 
 
 def ahead(items: Iterable[T], reach: int) -> Iterator[T]:
@@ -57,6 +69,15 @@ def ahead(items: Iterable[T], reach: int) -> Iterator[T]:
             yield cast(T, item)
     finally:
         maker.shutdown(cancel_futures=True)
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Let Linux's allocator keep blocks of up to 30 MB for the next chunk, which saves a sixth of a table's time.
+
+    It keeps none that is larger than the largest so far, so one is made and freed; see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    bytes(30 * 2**20)
 
 
 def _while_wanted(caller: int, folder: Path, work: Callable[..., T], *job: Any) -> T:

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import poseinv
 from poseinv.landmarks import flatten, mirror, rmse, to_complex, to_points
+from poseinv.normalize.gaps import Gaps, precision_matrices
 from poseinv.normalize.prior import camera
 from poseinv.normalize.view_model import NOISE_LEVELS, ViewModel
 
@@ -34,7 +35,7 @@ def test_conditioning_matches_the_textbook_formula(hide, continuous, new):
     centred = (view - view[~hidden].mean()) * ~hidden
     aligned = to_points(z * np.vdot(centred, centred) / np.vdot(centred, z) - centred).ravel()
 
-    frontal, _, _, blocks = model.estimate(z[None], hidden[None] if hide else None, np.eye(15)[[level]])
+    frontal, _, _, blocks = model.estimate(z[None], hidden[None] if hide else None, np.eye(15)[[level]], True)
     assert_allclose(frontal[0], mean[:78] + gain @ aligned[seen], atol=1e-4)
     expected = covariance[:78, :78] - gain @ (A @ covariance[:, :78])[seen]
     assert_allclose(blocks[0], [expected[i : i + 2, i : i + 2] for i in range(0, 78, 2)], atol=1e-4)
@@ -167,3 +168,23 @@ def test_a_face_with_its_mouth_hidden_gets_the_same_answer_alone_and_among_many(
     for name, tolerance in {"frontal": 0.1, "covariance": 0.05, "pose": 0.1, "roll": 0.1, "noise": 1e-6}.items():
         assert_allclose(getattr(many, name)[:20], getattr(few, name), atol=tolerance)
     assert (many.ignored == np.isnan(X[..., 0])).all() and abs(many.roll.mean() - 15) < 1
+
+
+def test_the_costs_with_gaps_are_those_of_a_gaussian_without_the_hidden_rows():
+    rng = np.random.default_rng(0)
+    basis, variances = np.linalg.qr(rng.normal(size=(12, 12))).Q, rng.uniform(0.1, 5, (3, 12))
+    views, hidden = rng.normal(size=(3, 12)), np.array([[1, 0, 0, 1, 1, 0], [0, 0, 1, 0, 0, 0], [0] * 6], bool)
+    chi2, of_gaps = Gaps(basis, hidden).costs(views @ basis, 1 / variances, precision_matrices(basis, 1 / variances))
+    for face, level in np.ndindex(3, 3):
+        seen = np.repeat(~hidden[face], 2)
+        view, covariance = views[face, seen], (basis * variances[level] @ basis.T)[seen][:, seen]
+        assert_allclose(chi2[face, level], view @ np.linalg.solve(covariance, view), rtol=1e-7)
+        assert_allclose(np.log(variances[level]).sum() + of_gaps[face, level], np.linalg.slogdet(covariance)[1])
+
+
+def test_thousands_of_faces_with_gaps_get_the_answers_of_a_few(continuous, new, poses):
+    X = np.resize(poseinv.view(new.points, poses, 1), (2400, 39, 2))
+    X[np.random.default_rng(0).random(X.shape[:2]) < 0.2] = np.nan
+    many, few = continuous.infer(X, by_point=False), continuous.infer(X[::40])
+    assert_allclose(many.frontal[::40], few.frontal, atol=1e-6)
+    assert_allclose(many.covariance[::40], few.covariance.mean(axis=1, keepdims=True), atol=1e-6)

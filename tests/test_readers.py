@@ -395,3 +395,24 @@ def test_a_long_table_keeps_a_person_who_was_never_seen_and_a_label_written_once
 def test_a_wide_table_without_the_jaw_keeps_its_numbering(pixels, tmp_path):
     table = wide_table(pixels).drop(columns=[f"{axis}_{i}" for axis in "xy" for i in range(17)])
     assert_allclose(read_text(tmp_path, table.to_csv(index=False)).points, pixels[:, 17:] * UP)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("block", [256, 2560, 2**24])
+def test_a_block_may_end_anywhere(block, end, pixels, tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "_BLOCK", block)
+    monkeypatch.setattr(cells, "_FIRST_ROWS", 2)
+    monkeypatch.setattr(cells, "_MAX_CELLS", 200)
+    notes = ["é"] * 7 + [f"one{end}" * 400 + "more"] + ["ü"] * 4
+    text = wide_table(pixels, note=notes).to_csv(index=False, lineterminator=end)
+    faces = read_text(tmp_path, text)
+    assert_allclose(faces.points, pixels * UP)
+    assert [len(note.split()) for note in faces.label("note")] == [len(note.split()) for note in notes]
+    with pytest.raises(ValueError, match="line 414 has a stray"):
+        read_text(tmp_path, f'{text}"a"b,1{end}')
+
+
+def test_a_file_that_is_saved_again_in_another_encoding_is_read_in_that(pixels, tmp_path):
+    for encoding in "utf-8", "utf-16":
+        wide_table(pixels, name="Zoë").to_csv(tmp_path / "faces.csv", index=False, encoding=encoding)
+        assert set(read(tmp_path / "faces.csv").label("name")) == {"Zoë"}

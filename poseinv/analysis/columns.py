@@ -1,5 +1,7 @@
 """The labels of faces under analysis: ours, and after them the user's own."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -32,7 +34,7 @@ def varying_columns(faces: Faces) -> list[str]:
     return [name for name in text if faces.labels[name].nunique() > 1]
 
 
-def shared_cells(own: pd.DataFrame) -> dict[str, str]:
+def shared_cells(own: Mapping[str, pd.Series]) -> dict[str, str]:
     """The cell of each column of text that is the same in every row, such as a participant."""
     text = {name: cells for name, cells in own.items() if cells.dtype != float and not cells.hasnans}
     return {name: cells.iloc[0] for name, cells in text.items() if (cells == cells.iloc[0]).all()}

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from tqdm.auto import tqdm
 
 from ..errors import blame
 from ..landmarks import Faces
 from ..landmarks.status import NO_FACE, OK, UPSIDE_DOWN
+from ..parallel import reuse_freed_memory
 from ..readers import FOOTAGE, NO_CLOCK, ROW_COLUMNS, Kind, Options, Recording, name_of, rename_clashes
 from .columns import INFERRED_COLUMNS, RECORDING, own_columns, shared_cells, varying_columns
 from .frontalise import frontalise, refuse
@@ -48,8 +48,9 @@ class Outcome:
     error: Exception | None = None
 
     def keep(self, faces: Faces, file: Path | None) -> None:
-        self.own_columns |= {name: faces.labels[name].dtype == float for name in own_columns(faces)}
-        same = shared_cells(faces.labels[own_columns(faces)])
+        own = {name: faces.labels[name] for name in own_columns(faces)}
+        self.own_columns |= {name: cells.dtype == float for name, cells in own.items()}
+        same = shared_cells(own)
         self.shared = dict(cell for cell in same.items() if not self.n_rows or cell in self.shared.items())
         self.n_rows += len(faces)
         self.has_text_ids |= faces.labels["face_id"].dtype != "Int64"
@@ -67,6 +68,7 @@ def first_pass(
     recordings: Mapping[int, Recording], settings: Settings, spool: Path | None, progress: bool
 ) -> dict[int, Outcome]:
     """Read once the source that these numbered `recordings` share. A failure is returned, so that a batch goes on."""
+    reuse_freed_memory()
     outcomes = {number: Outcome(recording) for number, recording in recordings.items()}
     stream = _Stream(list(recordings.values()), settings)
     with tqdm(desc=stream.name[-40:], unit=" rows", leave=False, disable=not progress) as bar:
@@ -116,7 +118,7 @@ class _Stream:
                 for seen in faces_in(self._recordings, settings.options):
                     faces = frontalise(seen, settings.model)
                     self._look_for_clock(faces, has_columns=not seen.labels.attrs.get(NO_CLOCK))
-                    statuses.update(faces.labels["status"].value_counts().to_dict())
+                    statuses.update(faces.label("status"))
                     yield faces
                 if statuses[UPSIDE_DOWN] and not statuses[OK] and self.kind not in FOOTAGE:
                     remedy = "leave out" if settings.options.y_up else "if its y axis points up, give"
@@ -146,9 +148,10 @@ def _part(faces: Faces, number: int, recording: Recording) -> Faces:
         faces = _one_face(faces, recording.face_id)
     names = rename_clashes([name for name, _ in recording.columns], (*ROW_COLUMNS, *INFERRED_COLUMNS, RECORDING))
     given = {RECORDING: number} | {name: cell for name, (_, cell) in zip(names, recording.columns)}
-    labels = faces.labels.set_axis(rename_clashes(faces.labels, given), axis=1)
-    ours, own = labels.iloc[:, : len(ROW_COLUMNS)], labels.iloc[:, len(ROW_COLUMNS) :]
-    return replace(faces, labels=pd.concat([ours, pd.DataFrame(given, labels.index), own], axis=1))
+    labels = faces.labels.set_axis(rename_clashes(faces.labels.columns.tolist(), given), axis=1)
+    for place, (name, cell) in enumerate(given.items(), len(ROW_COLUMNS)):
+        labels.insert(place, name, cell)
+    return replace(faces, labels=labels)
 
 
 def _one_face(faces: Faces, face_id: str) -> Faces:

@@ -9,7 +9,7 @@ from ..landmarks import IBUG68, Faces, Scheme, status
 from ..normalize import GPRNormalizer, Inference, normalise
 from ..normalize.continuous import is_out_of_range
 from ..readers import ROW_COLUMNS, rename_clashes
-from .columns import INFERRED_COLUMNS, RECORDING, is_measured, is_ok
+from .columns import INFERRED_COLUMNS, RECORDING, is_ok
 from .model import Model
 
 
@@ -19,7 +19,8 @@ def frontalise(faces: Faces, model: Model) -> Faces:
     Points that the file's scheme lacks count as hidden. Those that the model's scheme lacks have no frontal place.
     """
     everything = faces.widen().points
-    seen, found = IBUG68.take(everything, model.scheme), model.judge.infer(IBUG68.take(everything, model.judge.scheme_))
+    found = model.judge.infer(IBUG68.take(everything, model.judge.scheme_), by_point=False)
+    seen = IBUG68.take(everything, model.scheme)
     if model.normalizer is model.judge:
         frontal, uncertainty, verdict = found.frontal, found.uncertainty, found.status
         n_ignored = found.ignored.sum(axis=1)
@@ -27,15 +28,16 @@ def frontalise(faces: Faces, model: Model) -> Faces:
         frontal, uncertainty, verdict = _normalise_whole_faces(model, seen, found)
         n_ignored = np.zeros(len(faces))
     verdict = np.where(verdict == status.OK, _what_is_hidden(seen, model.scheme), verdict)
+    verdict = np.where(is_ok(faces), verdict, faces.label("status"))
     inferred = np.column_stack([found.pose, found.roll, uncertainty, found.noise, n_ignored])
+    frontal, doubtful = model.scheme.widen(frontal), ~np.isin(verdict, status.MEASURED)
+    inferred[doubtful] = frontal[doubtful] = np.nan
 
-    own = faces.labels.drop(columns=list(ROW_COLUMNS))
-    labels = [
-        faces.labels[list(ROW_COLUMNS)].assign(status=np.where(is_ok(faces), verdict, faces.labels["status"])),
-        pd.DataFrame(inferred, columns=INFERRED_COLUMNS),
-        own.set_axis(rename_clashes(own, (*INFERRED_COLUMNS, RECORDING)), axis=1),
-    ]
-    return _without_doubtful_numbers(Faces(everything, pd.concat(labels, axis=1), IBUG68, model.scheme.widen(frontal)))
+    own = faces.labels.columns[len(ROW_COLUMNS) :]
+    labels = faces.labels.set_axis([*ROW_COLUMNS, *rename_clashes(own, (*INFERRED_COLUMNS, RECORDING))], axis=1)
+    labels["status"] = verdict
+    labels = pd.concat([labels, pd.DataFrame(inferred, columns=INFERRED_COLUMNS)], axis=1)
+    return Faces(everything, labels, IBUG68, frontal)
 
 
 def _what_is_hidden(seen: np.ndarray, scheme: Scheme) -> np.ndarray:
@@ -68,14 +70,8 @@ def _normalise_whole_faces(
 
 def refuse(faces: Faces, rows: np.ndarray, reason: str) -> Faces:
     """The same faces, with the status `reason` and no numbers in the masked `rows`."""
-    labels = faces.labels.assign(status=np.where(rows, reason, faces.labels["status"]))
-    return _without_doubtful_numbers(replace(faces, labels=labels))
-
-
-def _without_doubtful_numbers(faces: Faces) -> Faces:
-    doubtful = ~is_measured(faces)
-    if not doubtful.any():
+    if not rows.any():
         return faces
-    labels = faces.labels.copy()
-    labels.loc[doubtful, list(INFERRED_COLUMNS)] = np.nan
-    return replace(faces, labels=labels, frontal=np.where(doubtful[:, None, None], np.nan, faces.normalised()))
+    labels = faces.labels.assign(status=np.where(rows, reason, faces.labels["status"]))
+    labels.loc[rows, list(INFERRED_COLUMNS)] = np.nan
+    return replace(faces, labels=labels, frontal=np.where(rows[:, None, None], np.nan, faces.normalised()))

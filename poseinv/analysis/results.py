@@ -12,8 +12,8 @@ from tqdm.auto import tqdm
 from ..errors import blame
 from ..export import write_csv
 from ..files import as_path, private_folder, written_whole
-from ..parallel import ahead
-from ..readers import FOOTAGE
+from ..parallel import one_blas_thread
+from ..readers import CHUNK, FOOTAGE
 from . import outputs
 from .events import events_of, no_events, with_columns
 from .inputs import Batch, kind
@@ -50,7 +50,7 @@ def write_results(batch: Batch, targets: Targets, thumbnails: bool, progress: bo
         if not analysis.n_rows:
             raise NothingRead(analysis)
         counts, inputs = {"status": Counter[str](), "expression": Counter[str]()}, ""
-        with blame(targets.table):
+        with blame(targets.table), one_blas_thread(analysis.n_rows > CHUNK):
             write_csv(_counted(analysis, counts, progress), drafts[targets.table])
         if targets.events:
             events = _events(analysis)
@@ -97,7 +97,7 @@ def _check(batch: Batch, targets: Targets, thumbnails: bool, options: dict[str, 
 
 def _counted(analysis: Analysis, counts: dict[str, Counter[str]], progress: bool) -> Iterator[pd.DataFrame]:
     with tqdm(desc="writing", total=analysis.n_rows, unit=" rows", leave=False, disable=not progress) as bar:
-        for _, table in ahead(analysis.tables(), 1):
+        for _, table in analysis.tables():
             for column in "status", "expression":
                 counts[column].update(table[column].value_counts().to_dict())
             yield table

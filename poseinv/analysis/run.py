@@ -10,13 +10,12 @@ from typing import Any
 
 import pandas as pd
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from ..detect import shared_detector
 from ..files import PathLike, printable
 from ..landmarks import Faces
 from ..landmarks.status import NO_NEUTRAL_REFERENCE
-from ..parallel import run_all
+from ..parallel import one_blas_thread, run_all
 from ..readers import CHUNK, FOOTAGE, Kind, Options, Recording, name_of
 from ..version import __version__
 from .columns import RECORDING, is_measured
@@ -164,9 +163,10 @@ def _run_jobs(
     work = _PER_FILE * len(sizes) + sum(sizes) * (10 if kinds & FOOTAGE else 1)
     calls = [(job, settings, spool, progress and not bar) for job in jobs]
     if Kind.PHOTO in kinds and kinds <= {Kind.PHOTO, None} and len(jobs) < _MANY_PHOTOS:
-        return run_all(first_pass, calls, min(cpu_count(), _PHOTO_THREADS), bar, threads=True)
+        n_threads = min(cpu_count() + 1, _PHOTO_THREADS)  # one of them is always waiting for the interpreter
+        return run_all(first_pass, calls, n_threads, bar, threads=True)
     if work < _WORTH_WORKERS or len(jobs) == 1 or any(isinstance(source, int) for source in sources):
-        with threadpool_limits(1 if work > _WORTH_WORKERS else None):  # our own threads use the cores better
+        with one_blas_thread(work > _WORTH_WORKERS or Kind.VIDEO in kinds):
             return run_all(first_pass, calls, 1, bar)
     # Each call to a worker carries the model, and builds its view models anew.
     step = -(-len(calls) // (_CALLS_PER_CORE * cpu_count()))

@@ -45,11 +45,11 @@ class Inference:
     status: np.ndarray  # (n,): "ok", or why the answer should not be used
 
     @classmethod
-    def blank(cls, n_faces: int, n_points: int) -> "Inference":
+    def blank(cls, n_faces: int, n_points: int, by_point: bool) -> "Inference":
         """For faces that nothing can be said of."""
         return cls(
             frontal=np.full((n_faces, n_points, 2), np.nan),
-            covariance=np.full((n_faces, n_points, 2, 2), np.nan),
+            covariance=np.full((n_faces, n_points if by_point else 1, 2, 2), np.nan),
             pose=np.full((n_faces, 2), np.nan),
             roll=np.full(n_faces, np.nan),
             noise=np.full(n_faces, np.nan),
@@ -139,15 +139,18 @@ class ContinuousNormalizer(Normalizer):
         return frontal
 
     def predict_with_uncertainty(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        found = self.infer(X)
+        found = self.infer(X, by_point=False)
         return found.frontal, found.uncertainty
 
-    def infer(self, X: ArrayLike) -> Inference:
-        """The frontal faces with their pose, noise, uncertainty and status."""
+    def infer(self, X: ArrayLike, by_point: bool = True) -> Inference:
+        """The frontal faces with their pose, noise, uncertainty and status.
+
+        Without `by_point`, the covariance is only the mean (n, 1, 2, 2) over the landmarks, which is quicker.
+        """
         faces = self._check(X, hidden=True)
-        found = Inference.blank(*faces.shape[:2])
+        found = Inference.blank(len(faces), faces.shape[1], by_point)
         for group in self._read_in_groups(faces):
-            rows, estimate = group.rows, group.grid.estimate(group.views, group.hidden, group.reading)
+            rows, estimate = group.rows, group.grid.estimate(group.views, group.hidden, group.reading, by_point)
             roll = np.degrees(np.angle(estimate.roll))
             found.frontal[rows] = estimate.frontal.reshape(len(rows), -1, 2)
             found.covariance[rows] = estimate.covariance

@@ -68,7 +68,9 @@ class FacePrior:
 def camera(pose: np.ndarray, n_points: int) -> np.ndarray:
     """The matrix (2L, 4L) that takes [frontal, complex depth] to the view at `pose`."""
     per_mm = to_points(parallax(pose) * np.array([1, 1j])).T
-    return np.hstack([np.kron(np.eye(n_points), block) for block in (rotation(pose)[:2, :2], per_mm)])
+    matrix, point = np.zeros((n_points, 2, 2, n_points, 2)), np.arange(n_points)
+    matrix[point, :, 0, point], matrix[point, :, 1, point] = rotation(pose)[:2, :2], per_mm  # a 2 x 2 block each
+    return matrix.reshape(2 * n_points, 4 * n_points)
 
 
 def _facing(pose: np.ndarray, n_sides: int) -> np.ndarray:

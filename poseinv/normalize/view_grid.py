@@ -1,16 +1,22 @@
 """View models on a grid of poses, and the blend between them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import starmap
+from typing import TypeVar
 
 import numpy as np
 
+from ..parallel import in_threads
 from .prior import FacePrior
 from .view_model import Estimate, Reading, ViewModel
 
 _STEP = 7.5  # degrees between view models
 _REACH = np.array([90, 75])  # the pan and tilt that they go up to
 _NODES_IN_A_ROW = 64  # more than the grid is wide, so that each node gets a number of its own
-_WHOLE_BATCH, _GAPPY_BATCH = 512, 128  # faces at once, so that their arrays stay in the processor's cache
+_WHOLE_BATCH, _GAPPY_BATCH = 512, 64  # faces at once, so that their arrays stay in the processor's cache
+_WORTH_THREADS = 2000  # faces
+T = TypeVar("T")
 
 
 class ViewGrid:
@@ -22,38 +28,47 @@ class ViewGrid:
 
     def read(self, views: np.ndarray, hidden: np.ndarray | None, rough_pose: np.ndarray) -> Reading:
         """Each view as read by the model that is nearest to its `rough_pose`."""
+
+        def read_rows(model: ViewModel, rows: np.ndarray) -> Reading:
+            return model.read(views[rows], _rows_of(hidden, rows))
+
         groups = list(self._group_by_node(np.round(_grid_position(rough_pose)), hidden))
-        readings = [model.read(views[rows], _rows_of(hidden, rows)) for model, rows in groups]
+        readings = _for_each(read_rows, groups, hidden)
         original_order = np.argsort(np.concatenate([rows for _, rows in groups]))
         return Reading._make(np.concatenate(field)[original_order] for field in zip(*readings))
 
     def frontal(self, views: np.ndarray, hidden: np.ndarray | None, reading: Reading) -> np.ndarray:
         """Frontal faces (n, 2L), blended over the three models around each pose, so that they move smoothly."""
         total = np.zeros((len(views), 2 * len(self.visible)))
-        for model, rows, weight in self._corners(reading.pose, hidden):
-            total[rows] += weight[:, None] * model.frontal(views[rows], _rows_of(hidden, rows), reading.levels[rows])
+        for part, rows, weight in self._ask_corners(ViewModel.frontal, views, hidden, reading):
+            total[rows] += weight[:, None] * part
         return total
 
-    def estimate(self, views: np.ndarray, hidden: np.ndarray | None, reading: Reading) -> Estimate:
+    def estimate(self, views: np.ndarray, hidden: np.ndarray | None, reading: Reading, by_point: bool) -> Estimate:
         """The same blend as in `frontal`, of everything that the models estimate."""
         n, size = len(views), len(self.visible)
-        total = Estimate(np.zeros((n, 2 * size)), np.zeros((n, 2)), np.zeros(n, complex), np.zeros((n, size, 2, 2)))
-        for model, rows, weight in self._corners(reading.pose, hidden):
-            part = model.estimate(views[rows], _rows_of(hidden, rows), reading.levels[rows])
+        covariance = np.zeros((n, size if by_point else 1, 2, 2))
+        total = Estimate(np.zeros((n, 2 * size)), np.zeros((n, 2)), np.zeros(n, complex), covariance)
+        question = partial(ViewModel.estimate, by_point=by_point)
+        for part, rows, weight in self._ask_corners(question, views, hidden, reading):
             total.frontal[rows] += weight[:, None] * part.frontal
             total.pose[rows] += weight[:, None] * part.pose
             total.roll[rows] += weight * part.roll
             total.covariance[rows] += weight[:, None, None, None] * part.covariance
         return total
 
-    def _corners(
-        self, pose: np.ndarray, hidden: np.ndarray | None
-    ) -> Iterator[tuple[ViewModel, np.ndarray, np.ndarray]]:
-        """Each model, the rows whose triangle has it as a corner, and its weight for them."""
-        corners, weights = _triangle_around(_grid_position(pose))
-        for model, entries in self._group_by_node(corners.reshape(-1, 2), hidden):
+    def _ask_corners(
+        self, question: Callable[..., T], views: np.ndarray, hidden: np.ndarray | None, reading: Reading
+    ) -> Iterable[tuple[T, np.ndarray, np.ndarray]]:
+        """Each model's answer for the rows whose triangle has it as a corner; those rows; and its weight for them."""
+        corners, weights = _triangle_around(_grid_position(reading.pose))
+
+        def ask(model: ViewModel, entries: np.ndarray) -> tuple[T, np.ndarray, np.ndarray]:
             rows, corner = np.divmod(entries, 3)
-            yield model, rows, weights[rows, corner]
+            answer = question(model, views[rows], _rows_of(hidden, rows), reading.levels[rows])
+            return answer, rows, weights[rows, corner]
+
+        return _for_each(ask, self._group_by_node(corners.reshape(-1, 2), hidden), hidden)
 
     def _group_by_node(self, nodes: np.ndarray, hidden: np.ndarray | None) -> Iterator[tuple[ViewModel, np.ndarray]]:
         """The model of each node that is among `nodes` (m, 2), with the positions at which it is."""
@@ -67,6 +82,13 @@ class ViewGrid:
                 self._models[number] = ViewModel(self._prior, node * _STEP, self._pose_range, self.visible)
             for first in range(start, end, batch):
                 yield self._models[number], order[first : min(first + batch, end)]
+
+
+def _for_each(work: Callable[..., T], groups: Iterable[tuple], hidden: np.ndarray | None) -> Iterable[T]:
+    """Faces with gaps of their own take many small factorisations, which BLAS does not share among the cores."""
+    if hidden is None or len(hidden) < _WORTH_THREADS:
+        return starmap(work, groups)
+    return in_threads(work, groups)
 
 
 def _rows_of(hidden: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:

@@ -11,13 +11,14 @@ by λ + σ². So one decomposition serves every noise level, and every a: the fa
 A view is a row of complex numbers x + iy, centred, with 0 for a hidden point.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, expit
 
 from ..landmarks import flatten, to_complex, to_points
-from .gaps import Gaps
+from .gaps import Gaps, precision_matrices
 from .prior import FacePrior, camera
 
 NOISE_LEVELS = np.geomspace(0.04, 5, 15)  # mm; the noise of each face is inferred among these
@@ -47,7 +48,7 @@ class Estimate(NamedTuple):
     frontal: np.ndarray  # (n, 2L)
     pose: np.ndarray  # (n, 2)
     roll: np.ndarray  # (n,), as unit complex numbers, which can be averaged
-    covariance: np.ndarray  # (n, L, 2, 2)
+    covariance: np.ndarray  # (n, L, 2, 2), or the mean over the points, (n, 1, 2, 2)
 
 
 class _Solved(NamedTuple):
@@ -101,6 +102,7 @@ class ViewModel:
         # The two terms of Cov[a | v] that do not depend on the view. Of the face's, only each point's 2 x 2 block.
         self.pose_variances = _POSE_SPREAD**2 - self.precisions @ self.to_pose**2
         self.face_covariance = np.einsum("iaib->iab", covariance[face, face].reshape(n_points, 2, n_points, 2)).copy()
+        self.mean_outer_products = _outer_products(self.to_face).mean(axis=1, keepdims=True)
 
     def read(self, views: np.ndarray, hidden: np.ndarray | None) -> Reading:
         """Infer each view's pose and noise, and look for a misplaced point."""
@@ -113,7 +115,7 @@ class ViewModel:
             weighted = code * (levels @ self.precisions)
         else:
             gaps = Gaps(self.basis, hidden)
-            chi2, of_gaps = gaps.costs(code, self.precisions)
+            chi2, of_gaps = gaps.costs(code, self.precisions, _precision_matrices(self))
             levels = _posterior(chi2 + self.log_determinants + of_gaps)
             precision = levels @ self.precisions
             weighted = gaps.fill(code, precision) * precision
@@ -152,8 +154,8 @@ class ViewModel:
         """E[frontal face | view], (n, 2L), given the posterior over noise `levels` from `read`."""
         return self._expected_face(self._solve(views, hidden, levels), levels)
 
-    def estimate(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray) -> Estimate:
-        """`frontal`, with the pose, the roll and each point's covariance."""
+    def estimate(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray, by_point: bool) -> Estimate:
+        """`frontal`, with the pose, the roll, and the covariance `by_point` or as the mean over the points."""
         solved = self._solve(views, hidden, levels)
         roll = np.angle(solved.gain) + solved.weighted @ self.to_roll
         if solved.gaps is not None:  # the gain saw only the visible points
@@ -162,7 +164,7 @@ class ViewModel:
             frontal=self._expected_face(solved, levels),
             pose=self.pose + solved.weighted @ self.to_pose,
             roll=np.exp(1j * roll),
-            covariance=self._covariance(solved),
+            covariance=self._covariance(solved, by_point),
         )
 
     def _solve(self, views: np.ndarray, hidden: np.ndarray | None, levels: np.ndarray) -> _Solved:
@@ -180,15 +182,15 @@ class ViewModel:
         frontal += self.mean_face
         return frontal
 
-    def _covariance(self, solved: _Solved) -> np.ndarray:
+    def _covariance(self, solved: _Solved, by_point: bool) -> np.ndarray:
         # Cov[face | v] = C_ff - C_fv (C_vv + σ² I)⁻¹ C_vf, for the 2 x 2 block of each point
-        n, d = solved.precision.shape
-        by_point = self.to_face.reshape(d, -1, 2)
-        outer_products = by_point[..., :, None] * by_point[..., None, :]
-        explained = (solved.precision @ outer_products.reshape(d, -1)).reshape(n, -1, 2, 2)
-        covariance = self.face_covariance - explained
+        def pooled(blocks: np.ndarray) -> np.ndarray:
+            return blocks if by_point else blocks.mean(axis=-3, keepdims=True)
+
+        products = _outer_products(self.to_face) if by_point else self.mean_outer_products
+        covariance = pooled(self.face_covariance) - np.tensordot(solved.precision, products, 1)
         if solved.gaps is not None:
-            covariance += solved.gaps.unexplained(self.to_face)
+            covariance += pooled(solved.gaps.unexplained(self.to_face))
         return covariance
 
     def _held_to_range(self, solved: _Solved, levels: np.ndarray) -> np.ndarray:
@@ -218,9 +220,20 @@ class ViewModel:
         return _as_rows(views / gain[:, None] - mean_view) @ self.basis, gain
 
 
+@lru_cache(2)  # one model's batches follow each other, and these are too large to keep for all
+def _precision_matrices(model: ViewModel) -> np.ndarray:
+    return precision_matrices(model.basis, model.precisions)
+
+
 def _as_rows(views: np.ndarray) -> np.ndarray:
     """Complex (n, L) as real (n, 2L)."""
     return flatten(to_points(views))
+
+
+def _outer_products(rows: np.ndarray) -> np.ndarray:
+    """Each point of the `rows` (d, 2L) times itself: (d, L, 2, 2)."""
+    x, y = rows[:, 0::2], rows[:, 1::2]
+    return np.stack([x * x, x * y, x * y, y * y], axis=-1).reshape(*x.shape, 2, 2)
 
 
 def _change_per_degree(mean: np.ndarray, pose: np.ndarray, n_points: int) -> np.ndarray:

@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from io import BytesIO, TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Protocol, TextIO
@@ -24,7 +26,8 @@ from .kinds import unknown_kind
 SEPARATORS = ",;\t| "
 _MAX_TITLE_LINES, _MAX_LINE, _MAX_WORKBOOK = 200, 2**20, 2**31
 _FIRST_ROWS = 200  # that show how the rows are laid out
-_BLOCK = 2**24  # characters read at once
+_BLOCK, _PIECES = 2**24, 256  # characters that are parsed at once, and the pieces that they are read in
+_MAX_CELLS = 1000 * CHUNK  # in a chunk that is parsed row by row
 _SAMPLE = 2**16  # bytes that the encoding is told from
 _ACCENTED_CELL = re.compile(rb"(?:^|[,;\t\r\n])([^,;\t\r\n\x80-\xff]*+[\x80-\xff][^,;\t\r\n]*)")
 
@@ -51,14 +54,21 @@ class Table(Protocol):
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """Open text in UTF-8, UTF-16 or a Windows code page."""
-    found = chardet.detect(_accented_cells(path), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-    if found["encoding"] is None:
+    encoding = _encoding(path.absolute(), (about := path.stat()).st_size, about.st_mtime_ns)
+    if encoding is None:
         raise unknown_kind()
     try:
-        with path.open(encoding=found["encoding"], newline="") as text:
+        with path.open(encoding=encoding, newline="") as text:
             yield text
     except UnicodeError as error:
         raise ValueError("its text is damaged, or in several encodings; save it again as CSV UTF-8.") from error
+
+
+@lru_cache(1)
+def _encoding(path: Path, size: int, modified: int) -> str | None:
+    """It takes a look through the whole file, which is opened once to tell its kind, and again to read it."""
+    found = chardet.detect(_accented_cells(path), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return found["encoding"]
 
 
 def _accented_cells(path: Path) -> bytes:
@@ -77,13 +87,15 @@ class TextTable:
     sheet = ""
 
     def __init__(self, text: TextIO, is_header: IsHeader, separators: str) -> None:
-        self._lines, self._line_number = _lines(text), 0
+        self._text, self._lines, self._line_number = text, _lines(text), 0
         self._find_header(is_header, separators)
-        if self._separator.isspace():  # R's write.table has \" for a quotation mark, where all others have ""
-            self._lines = (line.replace('\\"', '""') for line in self._lines)
-        first = list(islice(self._lines, _FIRST_ROWS))
-        self._lines = chain(first, self._lines)
-        self._match_rows([line for line in first if line.strip()])
+        self._has_backslashes = self._separator.isspace()
+        self._first_lines = list(islice(self._lines, _FIRST_ROWS))
+        self._match_rows([line for line in self._requoted(self._first_lines) if line.strip()])
+
+    def _requoted(self, lines: Iterable[str]) -> Iterator[str]:
+        """R's write.table has a backslash before a quotation mark in a cell, where all others double the mark."""
+        return (line.replace('\\"', '""') if self._has_backslashes else line for line in lines)
 
     def _find_header(self, is_header: IsHeader, separators: str) -> None:
         for line in islice(self._lines, _MAX_TITLE_LINES):
@@ -119,41 +131,43 @@ class TextTable:
         return bool(re.match(r'"\d+"', lines[0])) and lines[0].count('"') < len(self.header)
 
     def chunks(self, columns: Sequence[int], needed: int) -> Iterator[Rows]:
-        while lines := self._next_lines():
-            yield self._parse_plain(lines, columns) or self._parse_by_row(lines, columns, needed)
+        while block := self._next_block():
+            if rows := self._parse_plain(block, columns):
+                yield rows
+                continue
+            waiting = _lines(TextIOWrapper(BytesIO(block), "utf-8", newline=""))
+            while lines := list(islice(waiting, _MAX_CELLS // len(self.header) + 1)):
+                yield self._parse_by_row(lines, chain(waiting, self._lines), columns, needed)
 
-    def _next_lines(self) -> list[str]:
-        lines, size = [], 0
-        for line in self._lines:
-            lines.append(line)
-            size += len(line)
-            if size > _BLOCK or len(lines) * len(self.header) > 1000 * CHUNK:
-                break
-        return lines
+    def _next_block(self) -> bytes:
+        """Whole lines, as UTF-8. They are read in pieces, as a large string is slow to make and to copy."""
+        first, self._first_lines = self._first_lines, []
+        pieces = islice(iter(partial(self._text.read, _BLOCK // _PIECES), ""), _PIECES)
+        return b"".join(map(str.encode, chain(first, pieces, islice(self._lines, 1))))
 
-    def _parse_plain(self, lines: list[str], columns: Sequence[int]) -> Rows | None:
+    def _parse_plain(self, block: bytes, columns: Sequence[int]) -> Rows | None:
         """Arrow is far faster than the csv module, but forgives stray quotes and loses a ragged row's place."""
-        block, names = "".join(lines), [str(at) for at in range(len(self.header))]
-        if '"' in block:
+        if b'"' in block:
             return None
+        names = [str(at) for at in range(len(self.header))]
         wanted = {names[at]: pa.string() for at in columns}
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(block.encode()),
+                pa.py_buffer(block),
                 arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2 * _BLOCK),
                 arrow_csv.ParseOptions(delimiter=self._separator),
                 arrow_csv.ConvertOptions(include_columns=list(wanted), column_types=wanted),
             )
         except pa.ArrowInvalid:
             return None
-        self._line_number += len(lines)
+        self._line_number += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or len(table)
         return Rows({at: table[names[at]].combine_chunks() for at in columns}, np.full(len(table), "", object))
 
-    def _parse_by_row(self, lines: list[str], columns: Sequence[int], needed: int) -> Rows:
+    def _parse_by_row(self, lines: list[str], later: Iterator[str], columns: Sequence[int], needed: int) -> Rows:
         width, rows, faults = len(self.header), [], []
-        following = chain(lines, self._lines)  # a quoted cell may run on past the last of `lines`
+        following = self._requoted(chain(lines, later))  # a quoted cell may run on past the last of `lines`
         if self._separator == " ":
-            following = chain(re.sub(r" +(?=[\r\n]*$)", "", line) for line in following)
+            following = (re.sub(r" +(?=[\r\n]*$)", "", line) for line in following)
         reader = csv.reader(following, delimiter=self._separator, skipinitialspace=True, strict=True)
         while (start := reader.line_num) < len(lines):
             interrupted = start == len(lines) - 1 and lines[-1][-1] not in "\r\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from ..errors import damaged, video_module
 from .decode import Frame
@@ -30,7 +30,8 @@ def photo_frames(path: Path) -> Iterator[Frame]:
                 if page == (getattr(picture, "n_frames", 1) if picture.format in _STACKS else 1):
                     return
                 picture.seek(page)
-                image = _to_rgb(ImageOps.exif_transpose(picture))
+                is_upright = picture.getexif().get(ExifTags.Base.Orientation, 1) == 1  # then it need not be copied
+                image = _to_rgb(picture if is_upright else ImageOps.exif_transpose(picture))
             yield Frame(image, np.nan)
 
 
@@ -48,4 +49,4 @@ def _to_rgb(picture: Image.Image) -> np.ndarray:
     if picture.mode.startswith(("I", "F")):  # Pillow would clip 16-bit grey to white
         grey = np.asarray(picture, dtype=np.float32)
         picture = Image.fromarray((255 * grey / (grey.max() or 1)).clip(0).astype(np.uint8))
-    return np.array(picture.convert("RGB"))
+    return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
