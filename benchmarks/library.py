@@ -1,7 +1,7 @@
-"""Timings of the library. Each function yields rows of (job, seconds, note)."""
+"""Timings of the library."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,44 +14,19 @@ from threadpoolctl import threadpool_limits
 
 import poseinv
 from poseinv.data import Pairs
-from poseinv.experiments import fit_pairs
+from poseinv.experiments import fit_pairs, standard_methods
 from poseinv.experiments.splines import describe_clips
+from poseinv.experiments.study import OUR_GPR
+from poseinv.expression import DECODERS
 from poseinv.landmarks import IBUG68, flatten
 from poseinv.normalize import GaussianProcess, Kernel, MarginalLikelihood
 from poseinv.video.clips import make_clip
 from poseinv.video.stream import ExpressionStream
 from poseinv.video.tracker import TemplateTracker
 
-from . import peers
-
-Row = tuple[str, float, str]
-SEED = 2027  # faces and clips that nothing was tuned on
-
-
-def best(work: Callable[[], Any], repeats: int = 3) -> float:
-    """The shortest of some runs, in seconds."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def beside(ours: float, name: str, theirs: float) -> Row:
-    return f"  {name}", theirs, f"{theirs / ours:.2f}x our time"
-
-
-def training(n_subjects: int = 40, scheme: str = "face39") -> Pairs:
-    return poseinv.synthesize(poseinv.make_cohort(n_subjects, random_state=SEED).select(scheme))
-
-
-def new_views(n: int, scheme: str = "face39", sigma: float = 1) -> tuple[np.ndarray, np.ndarray]:
-    """Views at random poses, and their frontal truth."""
-    solid = np.resize(
-        poseinv.make_cohort(20, random_state=SEED + 1).select(scheme).points, (n, poseinv.get_scheme(scheme).size, 3)
-    )
-    return poseinv.view(solid, np.random.default_rng(SEED).uniform([-45, -30], [45, 30], (n, 2)), sigma), solid[..., :2]
+from . import inputs, peers
+from .inputs import SEED, new_views, training
+from .timing import Row, beside, best
 
 
 def _one_expert(pairs: Pairs, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +35,7 @@ def _one_expert(pairs: Pairs, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
     return X - X.mean(axis=0), Y - Y.mean(axis=0)
 
 
-def likelihood(data: Path | None) -> Iterator[Row]:
+def likelihood(folder: Path, data: Path | None) -> Iterator[Row]:
     """One likelihood and gradient on one thread, at d = 78."""
     for n_subjects in 4, 40:
         X, Y = _one_expert(training(n_subjects))
@@ -107,15 +82,15 @@ def _cgpr(n_subjects: int) -> Iterator[Row]:
     yield "CGPR predict, 1 face", best(lambda: model.predict(X[:1]), 20), ""
 
 
-def cgpr(data: Path | None) -> Iterator[Row]:
+def cgpr(folder: Path, data: Path | None) -> Iterator[Row]:
     yield from _cgpr(40)
 
 
-def cgpr_tenfold(data: Path | None) -> Iterator[Row]:
+def cgpr_tenfold(folder: Path, data: Path | None) -> Iterator[Row]:
     yield from _cgpr(400)
 
 
-def cgpr_gpy(data: Path | None) -> Iterator[Row]:
+def cgpr_gpy(folder: Path, data: Path | None) -> Iterator[Row]:
     """The time to equal error, for one expert on one thread. GPy gets the cheapest settings that reach ours."""
     X, Y = _one_expert(training(50))
     known, new = slice(1000), slice(1000, None)  # the last ten people are held out
@@ -142,11 +117,11 @@ def cgpr_gpy(data: Path | None) -> Iterator[Row]:
                 break
 
 
-def continuous(data: Path | None) -> Iterator[Row]:
+def continuous(folder: Path, data: Path | None) -> Iterator[Row]:
     pairs, (X, _) = training(), new_views(100_000)
     yield "continuous fit, 35,000 pairs", best(lambda: fit_pairs(poseinv.ContinuousNormalizer(), pairs)), ""
     model = fit_pairs(poseinv.ContinuousNormalizer(), pairs)
-    gappy, masked = np.where(np.random.default_rng(0).random((20_000, 39, 1)) < 0.2, np.nan, X[:20_000]), X.copy()
+    gappy, masked = np.where(np.random.default_rng(0).random((len(X), 39, 1)) < 0.2, np.nan, X), X.copy()
     masked[:, model.scheme_.regions["outer_lips"] + model.scheme_.regions["inner_lips"]] = np.nan
     for name, work, faces, repeats in [
         ("predict, first call", model.predict, X, 1),
@@ -169,7 +144,37 @@ def continuous(data: Path | None) -> Iterator[Row]:
             yield beside(seconds, "Vonikakis and Winkler, face by face", best(lambda: [peer(face) for face in faces]))
 
 
-def spline(data: Path | None) -> Iterator[Row]:
+def other_models(folder: Path, data: Path | None) -> Iterator[Row]:
+    pairs, (X, _) = training(), new_views(100_000)
+    labels, methods = pairs.views.labels, standard_methods()
+    for name in "ridge", "2D-PDM", "3D-PDM", OUR_GPR:
+        yield f"{name} fit, 35,000 pairs", best(partial(methods[name].fit, pairs.X, pairs.frontal, pairs.pose), 1), ""
+        yield f"{name} predict, 100,000 faces", best(partial(methods[name].predict, X), 1), ""
+    yield "save that GPR", best(lambda: poseinv.save(methods[OUR_GPR], folder / "gpr.npz"), 1), ""
+    yield "load it", best(lambda: poseinv.load(folder / "gpr.npz"), 1), ""
+    recognizer = poseinv.ExpressionRecognizer()
+    fit = partial(recognizer.fit, pairs.X, labels["expression"], pairs.frontal, pairs.pose, labels["subject"])
+    yield "recogniser fit, 35,000 pairs", best(fit, 1), ""
+    yield "recogniser predict_proba, 100,000 faces", best(lambda: recognizer.predict_proba(X), 2), ""
+    rows, states, clips = describe_clips([make_clip(random_state=SEED + clip) for clip in range(10)], 0.5)
+    classifier, long_clip = poseinv.SplineClassifier(), np.resize(rows, (100_000, rows.shape[1]))
+    yield f"Ho-Kashyap and HMM fit, {len(rows):,} frames", best(lambda: classifier.fit(rows, states, clips)), ""
+    for decoder in DECODERS:
+        yield f"HMM {decoder}, 100,000 frames", best(partial(classifier.decode, long_clip, decoder), 1), ""
+
+
+def analysis(folder: Path, data: Path | None) -> Iterator[Row]:
+    """What the command does, in a program that is already running."""
+    table, photo = inputs.openface(folder / "openface.csv", 20_000), inputs.photos(folder / "photos", 1)
+    yield "read, an OpenFace table of 20,000 rows", best(lambda: poseinv.read(table)), ""
+    yield "analyze, the same", best(lambda: poseinv.analyze(table)), ""
+    yield "find_events, the same", best(partial(poseinv.find_events, poseinv.analyze(table))), ""
+    yield "run_study, the same", best(lambda: poseinv.run_study(table, folder / "study")), ""
+    yield "analyze, one .pts file", best(partial(poseinv.analyze, inputs.pts_files(folder / "pts", 1)), 10), ""
+    yield "analyze, one photo", best(lambda: poseinv.analyze(photo), 10), ""
+
+
+def spline(folder: Path, data: Path | None) -> Iterator[Row]:
     X = new_views(1_000_000, "tps10")[0]
     ours = poseinv.ThinPlateSpline(X[0])
     for n in 1, 100_000, len(X):
@@ -184,7 +189,7 @@ def spline(data: Path | None) -> Iterator[Row]:
     )
 
 
-def tracker(data: Path | None) -> Iterator[Row]:
+def tracker(folder: Path, data: Path | None) -> Iterator[Row]:
     """Three clips of 300 frames at 320 x 240."""
     classifier = poseinv.SplineClassifier().fit(*describe_clips([make_clip(pan=0, tilt=0)], 0.5))
     for seed in range(SEED, SEED + 3):
