@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -43,8 +44,10 @@ def run_all(
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
 
 
-def in_threads(work: Callable[..., T], jobs: Iterable[Sequence[Any]]) -> list[T]:
-    """`work(*job)` for each job, in two threads of this process. It suits jobs that are too short for `run_all`."""
+def for_each(work: Callable[..., T], jobs: Iterable[Sequence[Any]], threads: bool) -> Iterable[T]:
+    """`work(*job)` for each job, if wanted in two `threads`. It suits jobs that are too short for `run_all`."""
+    if not threads:
+        return starmap(work, jobs)
     reuse_freed_memory()
     with one_blas_thread(True), ThreadPoolExecutor(min(cpu_count(), 2)) as pool:
         return list(pool.map(lambda job: work(*job), jobs))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,12 +7,13 @@ from numpy.testing import assert_allclose
 
 import poseinv
 from poseinv import experiments
+from poseinv.analysis import jobs
 from poseinv.cli import main
 from poseinv.data import load_head
 from poseinv.landmarks import IBUG68
 from poseinv.readers import wide_table as wide_reader
 
-from .conftest import frontal, pts, save
+from .conftest import PORTRAIT, frontal, pts, save
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -314,3 +317,25 @@ def test_numbers_as_labels_and_too_few_views_for_a_normaliser(cohort):
     assert result.model.classes_.tolist() == ["0", "1"] and result.notes[-1] == "The default normaliser was kept."
     with pytest.warns(UserWarning, match="does not change the labels"):
         poseinv.analyze("in.csv", model=result.model, neutral="expression=0")
+
+
+@pytest.mark.parametrize("with_photos", [False, True])
+def test_stills_that_are_read_together_give_what_they_give_alone(with_photos, pixels, monkeypatch, request):
+    Path("all").mkdir()
+    for at, face in enumerate([*pixels[:9], -pixels[9], pixels[10, 17:], 0 * pixels[0] - 1]):
+        Path(f"all/{at}.pts").write_text(pts(face))
+    Path("all/1.pts").write_text("n_points: 68 {")
+    save(pixels, "all/4.csv", trial="a")
+    if with_photos:
+        request.getfixturevalue("detector")
+        for at in range(20, 27):
+            Path(f"all/{at}.jpg").write_bytes(Path(PORTRAIT).read_bytes()[: 900 if at == 26 else None])
+    results = []
+    for most in 1, 3:
+        monkeypatch.setattr(jobs, "_MAX_STILLS", most)
+        monkeypatch.setattr(jobs, "_CALLS_PER_CORE", 1 / jobs.cpu_count())
+        with pytest.warns(UserWarning):
+            results.append(poseinv.analyze("all"))
+    pd.testing.assert_frame_equal(*results)
+    assert results[0].attrs == results[1].attrs and len(results[1].attrs["failures"]) == 2 + with_photos
+    assert len(results[1]) == 22 + 6 * with_photos

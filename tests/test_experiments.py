@@ -12,7 +12,6 @@ from sklearn.linear_model import Ridge
 
 import poseinv
 from poseinv import experiments
-from poseinv.analysis import run
 from poseinv.experiments import Size, cache
 from poseinv.experiments.contestants import Normalised
 from poseinv.normalize import GaussianProcess, MeanFaceNormalizer, RidgeNormalizer
@@ -134,7 +133,7 @@ def test_every_figure_and_table_is_written_with_its_source(tmp_path):
 
 
 def test_experts_folds_and_files_give_equal_results_on_a_dask_cluster(pairs, known, pixels, tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr("poseinv.analysis.jobs._WORTH_WORKERS", 0)
     for number in range(3):
         wide_table(pixels[number:]).to_csv(tmp_path / f"{number}.csv")
     views = poseinv.synthesize(known.query("intensity in [0, 4]"), [(0, 0), (30, 0)]).views

@@ -16,7 +16,7 @@ INFERRED_COLUMNS = (*POSE_COLUMNS, *QUALITY_COLUMNS)
 
 
 def is_ok(faces: Faces) -> np.ndarray:
-    return (faces.labels["status"] == status.OK).to_numpy()
+    return faces.label("status") == status.OK
 
 
 def is_measured(faces: Faces) -> np.ndarray:

@@ -12,7 +12,6 @@ from tqdm.auto import tqdm
 from ..errors import blame
 from ..landmarks import Faces
 from ..landmarks.status import NO_FACE, OK, UPSIDE_DOWN
-from ..parallel import reuse_freed_memory
 from ..readers import FOOTAGE, NO_CLOCK, ROW_COLUMNS, Kind, Options, Recording, name_of, rename_clashes
 from .columns import INFERRED_COLUMNS, RECORDING, own_columns, shared_cells, varying_columns
 from .frontalise import frontalise, refuse
@@ -68,7 +67,6 @@ def first_pass(
     recordings: Mapping[int, Recording], settings: Settings, spool: Path | None, progress: bool
 ) -> dict[int, Outcome]:
     """Read once the source that these numbered `recordings` share. A failure is returned, so that a batch goes on."""
-    reuse_freed_memory()
     outcomes = {number: Outcome(recording) for number, recording in recordings.items()}
     stream = _Stream(list(recordings.values()), settings)
     with tqdm(desc=stream.name[-40:], unit=" rows", leave=False, disable=not progress) as bar:

@@ -1,36 +1,29 @@
 """Run both passes over a batch of inputs."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import cpu_count
 
 from ..detect import shared_detector
 from ..files import PathLike, printable
 from ..landmarks import Faces
 from ..landmarks.status import NO_NEUTRAL_REFERENCE
-from ..parallel import one_blas_thread, run_all
-from ..readers import CHUNK, FOOTAGE, Kind, Options, Recording, name_of
+from ..readers import CHUNK, FOOTAGE, Options, Recording, name_of
 from ..version import __version__
 from .columns import RECORDING, is_measured
 from .describe import describe
-from .first_pass import Outcome, Settings, first_pass
+from .first_pass import Outcome, Settings
 from .frontalise import refuse
 from .inputs import Batch, Inputs, expand, kind
+from .jobs import first_passes
 from .model import Model
 from .neutral import NeutralFaces
 from .smoothing import MAX_SMOOTHING
-
-_WORTH_WORKERS = 30e6  # bytes of tables, or a tenth as many of footage, that repay starting other processes
-_PER_FILE = 100e3  # what any file costs, in the same bytes
-_MANY_PHOTOS, _PHOTO_THREADS = 600, 4  # for fewer photos, threads are quicker: they start at once
-_CALLS_PER_CORE = 16
 
 
 class Analysis:
@@ -77,9 +70,8 @@ class Analysis:
             self.neutral.learn(self.chunks())
 
     def _first_passes(self, recordings: dict[int, Recording], spool: Path | None, progress: bool) -> dict[int, Outcome]:
-        footage = [
-            source for source in dict.fromkeys(each.source for each in recordings.values()) if kind(source) in FOOTAGE
-        ]
+        kinds = {source: kind(source) for source in dict.fromkeys(each.source for each in recordings.values())}
+        footage = [source for source in kinds if kinds[source] in FOOTAGE]
         self.footage, outcomes = set(footage), {}
         try:
             if footage:
@@ -90,12 +82,8 @@ class Analysis:
             outcomes = {
                 at: Outcome(each, error=error) for at, each in recordings.items() if each.source in self.footage
             }
-        jobs: dict[Hashable, dict[int, Recording]] = defaultdict(dict)
-        for number, recording in recordings.items():
-            if number not in outcomes:  # the trials of one long video share one reading of it
-                jobs[recording.source if recording.is_excerpt else (number,)][number] = recording
-        for done in _run_jobs(list(jobs.values()), self.settings, spool, progress):
-            outcomes |= done
+        readable = {number: recording for number, recording in recordings.items() if number not in outcomes}
+        outcomes |= first_passes(readable, kinds, self.settings, spool, progress)
         return dict(sorted(outcomes.items()))
 
     def chunks(self) -> Iterator[Faces]:
@@ -151,31 +139,6 @@ class Analysis:
     def first_failure(self) -> Exception:
         """Why there are no rows, or not all."""
         return self.failures[0] if self.failures else ValueError("There is no input to read; name a file or folder.")
-
-
-def _run_jobs(
-    jobs: list[dict[int, Recording]], settings: Settings, spool: Path | None, progress: bool
-) -> list[dict[int, Outcome]]:
-    """Run `first_pass` on each job, in whichever way is quickest for them."""
-    sources = [next(iter(job.values())).source for job in jobs]
-    sizes = [source.stat().st_size for source in sources if isinstance(source, Path) and source.is_file()]
-    kinds, bar = set(map(kind, sources)), "files" if progress and len(jobs) > 1 else None
-    work = _PER_FILE * len(sizes) + sum(sizes) * (10 if kinds & FOOTAGE else 1)
-    calls = [(job, settings, spool, progress and not bar) for job in jobs]
-    if Kind.PHOTO in kinds and kinds <= {Kind.PHOTO, None} and len(jobs) < _MANY_PHOTOS:
-        n_threads = min(cpu_count() + 1, _PHOTO_THREADS)  # one of them is always waiting for the interpreter
-        return run_all(first_pass, calls, n_threads, bar, threads=True)
-    if work < _WORTH_WORKERS or len(jobs) == 1 or any(isinstance(source, int) for source in sources):
-        with one_blas_thread(work > _WORTH_WORKERS or Kind.VIDEO in kinds):
-            return run_all(first_pass, calls, 1, bar)
-    # Each call to a worker carries the model, and builds its view models anew.
-    step = -(-len(calls) // (_CALLS_PER_CORE * cpu_count()))
-    batches = [(calls[start : start + step],) for start in range(0, len(calls), step)]
-    return list(chain.from_iterable(run_all(_one_after_another, batches, -1, bar)))
-
-
-def _one_after_another(calls: list[tuple]) -> list[dict[int, Outcome]]:
-    return [first_pass(*call) for call in calls]
 
 
 def analyze(

@@ -121,8 +121,10 @@ def _fit_and_test(faces: Faces, pairs: Pairs | None, notes: list[str]) -> Traini
     for known, new in sklearn.model_selection.GroupKFold(min(5, len(set(subjects)))).split(
         faces.points, groups=subjects
     ):
-        predicted[new] = _fit(faces[known], pairs).predict(faces.points[new])
-    return Training(_fit(faces, pairs), faces.labels[["subject", "label"]].assign(predicted=predicted), notes)
+        predicted[new] = _fit(faces[known], pairs, n_folds=0).predict(faces.points[new])
+    return Training(
+        _fit(faces, pairs, n_folds=5), faces.labels[["subject", "label"]].assign(predicted=predicted), notes
+    )
 
 
 def _one_spelling(rows: Faces, column: str) -> pd.Series:
@@ -132,11 +134,11 @@ def _one_spelling(rows: Faces, column: str) -> pd.Series:
     return folded.map(commonest).astype("string").fillna("")
 
 
-def _fit(faces: Faces, pairs: Pairs | None) -> ExpressionRecognizer:
-    """Fit to `faces`, and to those of the `pairs` that are of the same people."""
+def _fit(faces: Faces, pairs: Pairs | None, n_folds: int) -> ExpressionRecognizer:
+    """Fit to `faces`, and to those of the `pairs` that are of the same people. Only probabilities need `n_folds`."""
     people, normalizer = faces.label("subject"), default_model().normalizer_
     if pairs:
         pairs = pairs[np.isin(pairs.views.label("subject"), np.unique(people))]
         normalizer = ContinuousNormalizer(faces.scheme).fit(pairs.X, pairs.frontal, pairs.pose)
-    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), FrontalSVM(balance=1))
+    recognizer = ExpressionRecognizer(FrozenEstimator(normalizer), FrontalSVM(balance=1, n_folds=n_folds))
     return recognizer.fit(faces.points, faces.label("label"), groups=people)

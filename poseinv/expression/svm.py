@@ -12,7 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..estimators import FaceEstimator
 from ..landmarks import SchemeLike, align_similarity, check_points, check_rows, flatten, get_scheme, mean_shape
+from ..parallel import for_each
 from .labels import encode_labels
+
+_WORTH_THREADS = 4000  # faces
 
 
 class FrontalSVM(ClassifierMixin, FaceEstimator):
@@ -74,18 +77,19 @@ class FrontalSVM(ClassifierMixin, FaceEstimator):
         """`planes[i, j] @ row` is the margin of class i over class j."""
         counts = np.bincount(codes, minlength=len(self.classes_))
         weight = (counts.mean() / counts[codes]) ** self.balance
-        planes = np.zeros((len(counts), len(counts), rows.shape[1]))
-        for i, j in zip(*np.triu_indices(len(counts), 1)):
+        # The solver stops at a share of its first gradient, which grows with C.
+        tolerance = 1e-4 * min(0.003 / self.C, 1)
+
+        def fit_plane(i: int, j: int) -> np.ndarray:
+            if not (counts[i] and counts[j]):  # a fold can lack a rare class
+                return np.append(np.zeros(rows.shape[1] - 1), np.sign(counts[i] - counts[j]))
             pair = (codes == i) | (codes == j)
-            if counts[i] and counts[j]:
-                # The solver stops at a share of its first gradient, which grows with C.
-                svm = sklearn.svm.LinearSVC(
-                    C=self.C, dual=False, intercept_scaling=100, tol=1e-4 * min(0.003 / self.C, 1)
-                )
-                svm.fit(rows[pair, :-1], codes[pair] == i, weight[pair])
-                planes[i, j] = np.append(svm.coef_, svm.intercept_)
-            else:  # a fold can lack a rare class
-                planes[i, j, -1] = np.sign(counts[i] - counts[j])
+            svm = sklearn.svm.LinearSVC(C=self.C, dual=False, intercept_scaling=100, tol=tolerance)
+            svm.fit(rows[pair, :-1], codes[pair] == i, weight[pair])
+            return np.append(svm.coef_, svm.intercept_)
+
+        planes, duels = np.zeros((len(counts), len(counts), rows.shape[1])), np.triu_indices(len(counts), 1)
+        planes[duels] = list(for_each(fit_plane, zip(*duels), threads=len(rows) >= _WORTH_THREADS))
         return planes - planes.swapaxes(0, 1)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:

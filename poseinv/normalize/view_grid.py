@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import starmap
 from typing import TypeVar
 
 import numpy as np
 
-from ..parallel import in_threads
+from ..parallel import for_each
 from .prior import FacePrior
 from .view_model import Estimate, Reading, ViewModel
 
@@ -33,7 +32,7 @@ class ViewGrid:
             return model.read(views[rows], _rows_of(hidden, rows))
 
         groups = list(self._group_by_node(np.round(_grid_position(rough_pose)), hidden))
-        readings = _for_each(read_rows, groups, hidden)
+        readings = for_each(read_rows, groups, _wants_threads(hidden))
         original_order = np.argsort(np.concatenate([rows for _, rows in groups]))
         return Reading._make(np.concatenate(field)[original_order] for field in zip(*readings))
 
@@ -68,7 +67,7 @@ class ViewGrid:
             answer = question(model, views[rows], _rows_of(hidden, rows), reading.levels[rows])
             return answer, rows, weights[rows, corner]
 
-        return _for_each(ask, self._group_by_node(corners.reshape(-1, 2), hidden), hidden)
+        return for_each(ask, self._group_by_node(corners.reshape(-1, 2), hidden), _wants_threads(hidden))
 
     def _group_by_node(self, nodes: np.ndarray, hidden: np.ndarray | None) -> Iterator[tuple[ViewModel, np.ndarray]]:
         """The model of each node that is among `nodes` (m, 2), with the positions at which it is."""
@@ -84,11 +83,9 @@ class ViewGrid:
                 yield self._models[number], order[first : min(first + batch, end)]
 
 
-def _for_each(work: Callable[..., T], groups: Iterable[tuple], hidden: np.ndarray | None) -> Iterable[T]:
+def _wants_threads(hidden: np.ndarray | None) -> bool:
     """Faces with gaps of their own take many small factorisations, which BLAS does not share among the cores."""
-    if hidden is None or len(hidden) < _WORTH_THREADS:
-        return starmap(work, groups)
-    return in_threads(work, groups)
+    return hidden is not None and len(hidden) >= _WORTH_THREADS
 
 
 def _rows_of(hidden: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
