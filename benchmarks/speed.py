@@ -59,5 +59,6 @@ if __name__ == "__main__":
         if given.here or GROUPS[name] not in _LIBRARY:
             run(GROUPS[name], given.data)
         else:
-            _, peak = watch(["-m", "benchmarks.speed", name, "--here", *[f"--data={given.data}"] * bool(given.data)])
+            options = ["--here", f"--data={given.data}"] if given.data else ["--here"]
+            _, peak = watch(["-m", "benchmarks.speed", name, *options])
             print(f"{'':68}{name}: peak {peak:.2f} GB", flush=True)

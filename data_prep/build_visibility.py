@@ -19,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 
 from poseinv.data import load_head
 from poseinv.data.render import Studio, render
-from poseinv.detect import Square, shared_detector, visibility, whole
+from poseinv.detect import Square, largest, shared_detector, visibility, whole
 from poseinv.detect.crop import crop
 from poseinv.landmarks import IBUG68, to_complex, to_points
 from poseinv.parallel import run_all
@@ -46,10 +46,9 @@ class Portrait(NamedTuple):
 
 def portrait(image: np.ndarray, pan: float) -> Portrait | None:
     """The largest face in a picture, cut out upright."""
-    fits = shared_detector().locator.search(image, where=[whole(image)])
-    if not fits:
+    fit = largest(shared_detector().locator.search(image, where=[whole(image)]))
+    if fit is None:
         return None
-    fit = max(fits, key=lambda fit: abs(fit.square.edge))
     square = fit.square.scaled(ROOM)
     return Portrait(crop(image, square, SIDE), SIDE * ((fit.points - square.centre) / square.edge + 0.5 + 0.5j), pan)
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from poseinv import pair_views, read
 from poseinv.data import Pairs, has_frontal_view
-from poseinv.detect import shared_detector
+from poseinv.detect import largest, shared_detector
 from poseinv.landmarks import Faces
 from poseinv.parallel import run_all
 
@@ -65,8 +65,8 @@ def detected(photos: pd.DataFrame) -> Faces:
 
 
 def _largest_face(path: Path) -> np.ndarray:
-    found = shared_detector().detect(picture(path))
-    return max(found, key=lambda face: abs(face.square.edge)).points if found else np.full((68, 2), np.nan)
+    found = largest(shared_detector().detect(picture(path)))
+    return found.points if found else np.full((68, 2), np.nan)
 
 
 def picture(path: Path) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Write the output table as CSV."""
 
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
@@ -9,19 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from .parallel import for_each
+
 _FORMULA = r"^\s*[=+\-@]"
 _NUMBER = r"^\s*[+-]?[\d.,]*([eE][+-]?\d+)?$"
 
 
-def write_csv(tables: Iterable[pd.DataFrame], path: Path) -> None:
-    """Write chunks with the same columns to one file. Arrow does this ten times as fast as pandas."""
-    with path.open("wb") as file, ThreadPoolExecutor(2) as pool:
-        waiting: list[Future[pa.Buffer]] = []
-        for at, table in enumerate(tables):  # a chunk becomes text while the next is being made
-            waiting.append(pool.submit(_as_csv, table, with_header=at == 0))
-            if len(waiting) == 2:
-                file.write(waiting.pop(0).result())
-        file.writelines(job.result() for job in waiting)
+def write_csv(tables: Iterable[pd.DataFrame], path: Path, threads: bool = False) -> None:
+    """Write chunks with the same columns to one file. Arrow does this ten times as fast as pandas.
+
+    With `threads`, a chunk becomes text while the next is being made.
+    """
+    jobs = ((table, at == 0) for at, table in enumerate(tables))
+    with path.open("wb") as file, closing(for_each(_as_csv, jobs, threads, reach=2)) as texts:
+        file.writelines(texts)
 
 
 def _as_csv(table: pd.DataFrame, with_header: bool) -> pa.Buffer:

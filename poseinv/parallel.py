@@ -1,12 +1,12 @@
-"""How work is spread. Jobs go through joblib, so that a Dask cluster can take them."""
+"""How work is spread. Long jobs go through joblib, so that a Dask cluster can take them; short ones stay in threads."""
 
 import os
 import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from itertools import starmap
@@ -31,7 +31,7 @@ def run_all(
 
     `threads` suits work that is mostly LAPACK and has large results: nothing is started or copied.
     """
-    calls = [delayed(_while_wanted)(os.getpid(), Path.cwd(), work, *job) for job in jobs]
+    calls = [delayed(_prepare_and_run)(os.getpid(), Path.cwd(), work, *job) for job in jobs]
     with warnings.catch_warnings(), one_blas_thread(threads and len(calls) > 1):
         # joblib takes a worker that has held a large model for a leak, and replaces it. No job is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
@@ -44,13 +44,24 @@ def run_all(
         return list(tqdm(results, progress, len(calls), leave=False) if progress else results)
 
 
-def for_each(work: Callable[..., T], jobs: Iterable[Sequence[Any]], threads: bool) -> Iterable[T]:
-    """`work(*job)` for each job, if wanted in two `threads`. It suits jobs that are too short for `run_all`."""
+def for_each(
+    work: Callable[..., T], jobs: Iterable[Sequence[Any]], threads: bool, reach: int = 16
+) -> Generator[T, None, None]:
+    """`work(*job)` for each job, in order. It suits jobs that are too short for `run_all`.
+
+    With `threads`, two jobs run at a time, and up to `reach` are taken from `jobs` before the first has to be done.
+    """
     if not threads:
-        return starmap(work, jobs)
-    reuse_freed_memory()
+        yield from starmap(work, jobs)
+        return
+    _reuse_freed_memory()
     with one_blas_thread(True), ThreadPoolExecutor(min(cpu_count(), 2)) as pool:
-        return list(pool.map(lambda job: work(*job), jobs))
+        coming: deque[Future[T]] = deque()
+        for job in jobs:
+            coming.append(pool.submit(work, *job))
+            if len(coming) == reach:
+                yield coming.popleft().result()
+        yield from (each.result() for each in coming)
 
 
 def one_blas_thread(wanted: bool) -> AbstractContextManager:
@@ -75,7 +86,7 @@ def ahead(items: Iterable[T], reach: int) -> Iterator[T]:
 
 
 @cache
-def reuse_freed_memory() -> None:
+def _reuse_freed_memory() -> None:
     """Let Linux's allocator keep blocks of up to 30 MB for the next chunk, which saves a sixth of a table's time.
 
     It keeps none that is larger than the largest so far, so one is made and freed; see M_MMAP_THRESHOLD in mallopt(3).
@@ -83,7 +94,8 @@ def reuse_freed_memory() -> None:
     bytes(30 * 2**20)
 
 
-def _while_wanted(caller: int, folder: Path, work: Callable[..., T], *job: Any) -> T:
+def _prepare_and_run(caller: int, folder: Path, work: Callable[..., T], *job: Any) -> T:
+    _reuse_freed_memory()
     if os.getppid() == caller:
         _end_with(caller)
         os.chdir(folder)  # a worker outlives a call, and the caller may have moved since

@@ -99,7 +99,7 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         return {"tuple": _encode(list(value), arrays)}
     if isinstance(value, dict):
         return {"dict": {key: _encode(item, arrays) for key, item in value.items()}}
-    if isinstance(value, pd.DataFrame):
+    if isinstance(value, pd.DataFrame):  # as in the result of `train`, which can be saved whole
         return {"table": _encode({name: value[name].to_numpy() for name in value}, arrays)}
     name = type(value).__name__
     if type(value) is not CLASSES.get(name):

@@ -109,12 +109,16 @@ def test_one_bad_file_is_reported_and_the_rest_are_finished(pixels, capsys):
         assert len(poseinv.analyze(["absent.csv", "in.csv"]).attrs["failures"]) == 1
 
 
-def test_smoothing_is_a_centred_mean_for_each_face_across_chunks(pixels, monkeypatch):
-    monkeypatch.setattr(wide_reader, "CHUNK", 5)
+@pytest.mark.parametrize(("chunk", "window"), [(5, 3), (1, 5), (3, 7)])
+def test_smoothing_is_a_centred_mean_for_each_face_across_chunks(chunk, window, pixels, monkeypatch):
+    monkeypatch.setattr(wide_reader, "CHUNK", chunk)
+    monkeypatch.setattr("poseinv.analysis.smoothing._MAX_FACES", 2)
     save(pixels, frame=np.arange(12) // 2, face_id=np.arange(12) % 2)
     raw = pd.DataFrame(frontal(poseinv.analyze("in.csv")).reshape(12, -1))
-    expected = raw.groupby(np.arange(12) % 2).rolling(3, center=True, min_periods=1).mean().droplevel(0).sort_index()
-    assert_allclose(frontal(poseinv.analyze("in.csv", smooth=3)).reshape(12, -1), expected, atol=1e-9)
+    expected = (
+        raw.groupby(np.arange(12) % 2).rolling(window, center=True, min_periods=1).mean().droplevel(0).sort_index()
+    )
+    assert_allclose(frontal(poseinv.analyze("in.csv", smooth=window)).reshape(12, -1), expected, atol=1e-9)
 
 
 def test_smoothing_stops_where_an_id_passes_to_another_person(pixels):

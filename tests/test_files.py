@@ -139,7 +139,7 @@ def test_links_neither_hide_an_input_nor_loop(pixels):
 
 
 def test_a_failure_while_writing_leaves_the_old_output(pixels, monkeypatch):
-    def fail(tables, path):
+    def fail(tables, path, threads):
         path.write_text("half")
         raise OSError("disk full")
 

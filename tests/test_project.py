@@ -21,8 +21,8 @@ from .notebooks import NOTEBOOKS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = [
-    {"files", "parallel", "gaussians", "landmarks", "estimators", "export", "version"},
-    {"errors"},
+    {"files", "parallel", "gaussians", "landmarks", "estimators", "version"},
+    {"errors", "export"},
     {"data", "normalize", "expression", "detect"},
     {"readers", "recognition"},
     {"video", "migrations"},

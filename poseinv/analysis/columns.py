@@ -1,4 +1,4 @@
-"""The labels of faces under analysis: ours, and after them the user's own."""
+"""The labels of faces under analysis: ours, and the user's own."""
 
 from collections.abc import Mapping
 

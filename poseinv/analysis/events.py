@@ -40,7 +40,7 @@ def find_events(table: pd.DataFrame) -> pd.DataFrame:
 
     `start`, `peak` and `end` are seconds, where the recording has them. No event spans a gap.
     """
-    if missing := {RECORDING, "mouth_width_mm", "poseinv_options"} - set(table):
+    if missing := {RECORDING, "mouth_width_mm", "poseinv_version", "poseinv_options"} - set(table):
         raise ValueError(f"The table lacks {sorted(missing)}; give the whole table that analyze returned.")
     if table["poseinv_options"].astype(str).str.contains(r"\bsmooth: (?!1\b)").any():
         raise ValueError("Smoothing wipes out blinks; find events in a run without --smooth.")
@@ -100,9 +100,9 @@ def _smiles(track: Track) -> Iterator[Event]:
     if "p_happy" not in track.rows or track.rows["p_happy"].isna().all():
         return
     chance, width = track.rows[["p_happy", "mouth_width_mm"]].to_numpy(dtype=float).T
-    steady = np.full(len(chance), np.nan)
+    steady, odd_window = np.full(len(chance), np.nan), round(_SYLLABLE * track.rate) // 2 * 2 + 1
     for run in track.runs(np.isfinite(chance)):
-        steady[run] = scipy.ndimage.median_filter(chance[run], round(_SYLLABLE * track.rate) | 1, mode="nearest")
+        steady[run] = scipy.ndimage.median_filter(chance[run], odd_window, mode="nearest")
     resting = np.nanquantile(steady, _RESTING_SHARE)
     lift = steady - min(resting, _MAX_RESTING)
     resting_width = pd.Series(width[steady <= resting]).median()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from tqdm.auto import tqdm
 
 from ..errors import blame
@@ -34,7 +35,10 @@ class Settings:
 
 @dataclass
 class Outcome:
-    """What became of one `recording`. Its `chunks` are in memory, or in files to keep memory flat."""
+    """What became of one `recording`. Its `chunks` are in memory, or in files to keep memory flat.
+
+    Of stills that were read together, the first holds the chunk of all.
+    """
 
     recording: Recording
     chunks: list[Faces | Path] = field(default_factory=list)
@@ -147,9 +151,7 @@ def _part(faces: Faces, number: int, recording: Recording) -> Faces:
     names = rename_clashes([name for name, _ in recording.columns], (*ROW_COLUMNS, *INFERRED_COLUMNS, RECORDING))
     given = {RECORDING: number} | {name: cell for name, (_, cell) in zip(names, recording.columns)}
     labels = faces.labels.set_axis(rename_clashes(faces.labels.columns.tolist(), given), axis=1)
-    for place, (name, cell) in enumerate(given.items(), len(ROW_COLUMNS)):
-        labels.insert(place, name, cell)
-    return replace(faces, labels=labels)
+    return replace(faces, labels=pd.concat([pd.DataFrame(given, labels.index), labels], axis=1))
 
 
 def _one_face(faces: Faces, face_id: str) -> Faces:

@@ -18,10 +18,10 @@ _FRAMES = 512  # a chunk of video
 _REACH = 12  # frames that one thread may be ahead of the next
 
 
-def detect_faces(recordings: Sequence[Recording], is_video: bool) -> Iterator[Faces]:
+def detect_faces(recordings: Sequence[Recording], threads: bool) -> Iterator[Faces]:
     """A row for each face in each frame that one of the `recordings` wants, and one for a frame without any."""
     detector, nowhere = shared_detector(), np.full((68, 2), np.nan)
-    if is_video:  # decoding, following and finishing each get a thread
+    if threads:  # decoding, following and finishing each get a thread
         located = ahead(_located(ahead(_wanted_frames(recordings), _REACH), detector.locator), _REACH)
     else:
         located = _located(_wanted_frames(recordings), detector.locator)

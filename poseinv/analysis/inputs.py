@@ -90,8 +90,8 @@ def faces_in(recordings: Sequence[Recording], options: Options) -> Iterator[Face
     """The rows or frames of the one source that `recordings` share, in chunks: at least those that they want."""
     source = recordings[0].source
     if isinstance(source, int):  # Ctrl-C ends a camera, and reaches the main thread only
-        return detect_faces(recordings, is_video=False)
+        return detect_faces(recordings, threads=False)
     if (found := kind_of(source)) in FOOTAGE:
-        return detect_faces(recordings, is_video=found is Kind.VIDEO)
+        return detect_faces(recordings, threads=found is Kind.VIDEO)
     chunks = read_chunks(source, options)
     return ahead(chunks, 1) if source.stat().st_size > _LARGE_FILE else chunks

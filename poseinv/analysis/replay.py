@@ -38,7 +38,8 @@ def replay(analysis: Analysis, is_wanted: Callable[[int, int], bool]) -> Iterato
         with suppress(ValueError):  # damage has been reported already
             for at, frame in frames:
                 if at == wanted:
-                    yield from [(number, frame, marks)] * frame.has_picture
+                    if frame.has_picture:
+                        yield number, frame, marks
                     break
 
 

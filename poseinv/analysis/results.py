@@ -12,7 +12,6 @@ from tqdm.auto import tqdm
 from ..errors import blame
 from ..export import write_csv
 from ..files import as_path, private_folder, written_whole
-from ..parallel import one_blas_thread
 from ..readers import CHUNK, FOOTAGE
 from . import outputs
 from .events import events_of, no_events, with_columns
@@ -50,8 +49,8 @@ def write_results(batch: Batch, targets: Targets, thumbnails: bool, progress: bo
         if not analysis.n_rows:
             raise NothingRead(analysis)
         counts, inputs = {"status": Counter[str](), "expression": Counter[str]()}, ""
-        with blame(targets.table), one_blas_thread(analysis.n_rows > CHUNK):
-            write_csv(_counted(analysis, counts, progress), drafts[targets.table])
+        with blame(targets.table):
+            write_csv(_counted(analysis, counts, progress), drafts[targets.table], threads=analysis.n_rows > CHUNK)
         if targets.events:
             events = _events(analysis)
             counts["events"] = Counter(events["event"])

@@ -88,16 +88,10 @@ class Analysis:
 
     def chunks(self) -> Iterator[Faces]:
         """The chunks in input order. Small ones are joined, so that a folder of one-face files is handled in bulk."""
-        waiting: list[Faces] = []
-        rows, text_ids = 0, any(outcome.has_text_ids for outcome in self.outcomes.values())
-        for faces in (faces for outcome in self.outcomes.values() for faces in outcome.faces()):
-            waiting.append(replace(faces, labels=faces.labels.astype({"face_id": "string"})) if text_ids else faces)
-            rows += len(faces)
-            if rows >= CHUNK:
-                yield Faces.concat(waiting)
-                waiting, rows = [], 0
-        if waiting:
-            yield Faces.concat(waiting)
+        parts = (faces for outcome in self.outcomes.values() for faces in outcome.faces())
+        if any(outcome.has_text_ids for outcome in self.outcomes.values()):
+            parts = (replace(faces, labels=faces.labels.astype({"face_id": "string"})) for faces in parts)
+        return Faces.in_chunks(parts, CHUNK)
 
     def own_columns(self) -> dict[str, bool]:
         """The user's columns over all inputs, and whether each holds numbers."""
@@ -117,9 +111,8 @@ class Analysis:
 
     def by_recording(self) -> Iterator[tuple[int, pd.DataFrame]]:
         """Each recording's number and its rows, if it has any; but not their points, which are most of the memory."""
-        parts = (
-            part for _, table in self.tables() for part in table.loc[:, :"frontal_x_17"].iloc[:, :-1].groupby(RECORDING)
-        )
+        tables = (table.iloc[:, : table.columns.get_loc("frontal_x_17")] for _, table in self.tables())
+        parts = (part for table in tables for part in table.groupby(RECORDING))
         for number, same in groupby(parts, key=lambda part: part[0]):
             yield number, pd.concat([rows for _, rows in same], ignore_index=True)
 

@@ -11,12 +11,14 @@ from .columns import is_measured, names_in, own_columns
 from .people import tracks
 
 MAX_SMOOTHING = 301  # frames
+_MAX_FACES = 100  # in a frame
 _MAX_TURN = 25  # degrees from one frame to the next; more is a cut to another picture
 
 
 def smooth(chunks: Iterable[Faces], window: int, person: str | None) -> Iterator[Faces]:
     """Average each frontal face with the same face's in the `window` frames centred on it."""
     before: list[Faces] = []
+    chunks = Faces.in_chunks(chunks, window // 2 * _MAX_FACES)  # so that no window reaches past the next chunk
     for faces, after in pairwise(chain(chunks, [None])):
         assert faces is not None
         around = Faces.concat([*before, faces, *([after] if after else [])])

@@ -118,13 +118,11 @@ def _is_largest(rows: Faces) -> pd.Series:
 
 def _fit_and_test(faces: Faces, pairs: Pairs | None, notes: list[str]) -> Training:
     subjects, predicted = faces.label("subject"), np.empty(len(faces), dtype=object)
-    for known, new in sklearn.model_selection.GroupKFold(min(5, len(set(subjects)))).split(
-        faces.points, groups=subjects
-    ):
+    folds = sklearn.model_selection.GroupKFold(min(5, len(set(subjects))))
+    for known, new in folds.split(faces.points, groups=subjects):
         predicted[new] = _fit(faces[known], pairs, n_folds=0).predict(faces.points[new])
-    return Training(
-        _fit(faces, pairs, n_folds=5), faces.labels[["subject", "label"]].assign(predicted=predicted), notes
-    )
+    held_out = faces.labels[["subject", "label"]].assign(predicted=predicted)
+    return Training(_fit(faces, pairs, n_folds=5), held_out, notes)
 
 
 def _one_spelling(rows: Faces, column: str) -> pd.Series:

@@ -2,4 +2,4 @@
 
 from .detector import MeshDetector, shared_detector
 from .follow import FaceFollower
-from .protocol import Detection, Detector, Square, tiles, whole
+from .protocol import Detection, Detector, Square, largest, tiles, whole

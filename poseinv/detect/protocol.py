@@ -1,6 +1,6 @@
 """What the rest of the package asks of a face detector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -59,6 +59,10 @@ class Detector(Protocol[Face]):
 
     def follow(self, image: np.ndarray, square: Square) -> Face | None:
         """The face in `square`, where there was one in the frame before; or None."""
+
+
+def largest(faces: Iterable[Face]) -> Face | None:
+    return max(faces, key=lambda face: abs(face.square.edge), default=None)
 
 
 def whole(image: np.ndarray) -> Square:

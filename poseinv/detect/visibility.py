@@ -15,6 +15,7 @@ from .mesh import Fit
 
 WEIGHTS_FILE = Path(__file__).with_name("visibility.npz")
 # A part is hidden whole or not at all: the mesh misplaces also the points next to those that it cannot see.
+# Left and right are the picture's.
 PARTS = {
     "left brow": range(17, 22),
     "right brow": range(22, 27),

@@ -41,7 +41,7 @@ def _sample(test: Faces, size: Size) -> Faces:
 
 
 def _score(contestant: Contestant, train: Faces, test: Faces, size: Size) -> GridResults:
-    """Each noise level is cached on its own, so that the ablation finds the clean one."""
+    """The scores at each noise level. Each is cached on its own, so that the ablation finds the clean one."""
     answerer, test = cache(lambda: contestant.learn(train)), _sample(test, size)
 
     def at_noise(sigma: float) -> GridResults:

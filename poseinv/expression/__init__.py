@@ -1,6 +1,6 @@
 """From frontal landmarks, or a warp from a neutral face, to a label."""
 
-from .hmm import DECODERS, OnlineDecoder, decode, viterbi
+from .hmm import DECODERS, OnlineDecoder, decode
 from .ho_kashyap import HoKashyap, ho_kashyap_steps
 from .logistic import FrontalLogistic
 from .spline import ThinPlateSpline

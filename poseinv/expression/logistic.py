@@ -43,9 +43,8 @@ class FrontalLogistic(ClassifierMixin, FaceEstimator):
         faces = check_points(X, self.scheme_)
         self.classes_, codes = encode_labels(y, len(faces))
         self.mean_face_ = mean_shape(faces, self.scheme_)
-        fitted = sklearn.linear_model.LogisticRegression(C=self.C, class_weight="balanced", max_iter=2000).fit(
-            self._rows(faces), codes
-        )
+        fitted = sklearn.linear_model.LogisticRegression(C=self.C, class_weight="balanced", max_iter=2000)
+        fitted.fit(self._rows(faces), codes)
         weights = np.column_stack([fitted.coef_, fitted.intercept_])
         self.weights_ = weights if len(weights) > 1 else np.vstack([0 * weights, weights])  # two classes share a row
         return self

@@ -18,5 +18,5 @@ from .geometry import (
     to_complex,
     to_points,
 )
-from .measures import MAIN_MEASURES, MEASURES, Measure, measure, rmse
+from .measures import MAIN_MEASURES, MEASURES, measure, rmse
 from .schemes import IBUG68, MESH_TO_IBUG, SCHEMES, Scheme, SchemeLike, get_scheme, ibug_subset

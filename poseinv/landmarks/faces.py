@@ -1,6 +1,6 @@
 """Landmarks together with their labels."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,3 +100,16 @@ class Faces:
         frontal = [part.frontal for part in sets if part.frontal is not None]
         points = np.concatenate([part.points for part in sets])
         return Faces(points, labels, sets[0].scheme, np.concatenate(frontal) if len(frontal) == len(sets) else None)
+
+    @staticmethod
+    def in_chunks(parts: Iterable["Faces"], at_least: int) -> Iterator["Faces"]:
+        """The same faces, with small `parts` joined until they have `at_least` so many. The last may have fewer."""
+        waiting, rows = [], 0
+        for part in parts:
+            waiting.append(part)
+            rows += len(part)
+            if rows >= at_least:
+                yield Faces.concat(waiting)
+                waiting, rows = [], 0
+        if waiting:
+            yield Faces.concat(waiting)

@@ -66,6 +66,7 @@ class Scheme:
 
 SchemeLike = str | Scheme
 
+# Left and right are the picture's here, and the person's own in MEASURES.
 _REGIONS = {
     "jaw": range(17),
     "left_brow": range(17, 22),

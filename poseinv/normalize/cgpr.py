@@ -113,7 +113,8 @@ class CGPRNormalizer(GPRNormalizer):
             return super()._ask(k, rows, with_variance)
         literal, answers = self.coupling == "literal", [self.expert(k).posterior(rows)]
         for link in links:
-            mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance)
+            # Rounding barely moves a weight, but it could change which expert the literal form selects.
+            mean, variance = self.expert(link.source).posterior(rows + link.shift, link.variance, quick=not literal)
             # Equation 7 leaves out the disagreement itself, so a neighbour would look as sure as the owner.
             answers.append((mean, variance if literal else variance + link.variance))
         means, variances = map(np.array, zip(*answers))

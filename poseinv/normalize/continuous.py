@@ -36,7 +36,7 @@ class Inference:
     """Everything that `ContinuousNormalizer` can say of n faces. With too few points, the numbers are NaN."""
 
     frontal: np.ndarray  # (n, L, 2) mm
-    covariance: np.ndarray  # (n, L, 2, 2) mm², of each frontal landmark
+    covariance: np.ndarray  # (n, L, 2, 2) mm², of each frontal landmark; or (n, 1, 2, 2), their mean
     pose: np.ndarray  # (n, 2): pan and tilt in degrees
     roll: np.ndarray  # (n,) degrees, anticlockwise in the image
     noise: np.ndarray  # (n,) mm on each coordinate, beyond what the training views had

@@ -32,9 +32,8 @@ class RidgeNormalizer(Normalizer):
         self.noise = noise
 
     def _fit(self, X: np.ndarray, frontal: np.ndarray, pose: np.ndarray) -> None:
-        ridge = sklearn.linear_model.Ridge(alpha=len(X) * self.noise**2).fit(
-            flatten(align_similarity(X, self.mean_face_)), flatten(frontal)
-        )
+        ridge = sklearn.linear_model.Ridge(alpha=len(X) * self.noise**2)
+        ridge.fit(flatten(align_similarity(X, self.mean_face_)), flatten(frontal))
         self.coef_, self.intercept_ = ridge.coef_, ridge.intercept_
 
     def _predict(self, X: np.ndarray) -> np.ndarray:

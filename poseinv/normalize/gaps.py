@@ -32,6 +32,7 @@ class Gaps:
 
         The second is what leaving them out adds to the log determinant of the view's covariance. One Cholesky
         factor gives both: bordered with HD code and code'D code, its last entry is the root of that χ².
+        Each HDH' is cut out of the `matrices` from `precision_matrices`.
         """
         places = np.column_stack([self._places, self._places[:, 0]])  # the last is overwritten by the border
         entries = places[:, :, None] * matrices.shape[1] + places[:, None]

@@ -66,7 +66,7 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
         else:
             kept = values > 1e-12 * values[-1]
             self._fit_nystrom(X, Y, vectors[:, kept] / np.sqrt(values[kept]))
-        self.alpha_ = self.basis_ @ (self.targets_ / self._spectrum(0.0)[:, None])
+        self.alpha_ = self._alpha(self._spectrum(0.0))
         return self
 
     def _fit_nystrom(self, X: np.ndarray, Y: np.ndarray, to_features: np.ndarray) -> None:
@@ -88,12 +88,16 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
         mean = np.concatenate([cross @ self.alpha_ for cross in self._against_inputs(X)])
         return mean.reshape(len(X), *np.shape(self.y_mean_)) + self.y_mean_
 
-    def posterior(self, X: np.ndarray, extra_noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
-        """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance."""
+    def posterior(self, X: np.ndarray, extra_noise: float = 0.0, quick: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Mean (n, m) and variance (n,): equations 3 and 4, or 6 and 7 given a coupling variance.
+
+        With `quick`, the variance of many rows may be found in single precision.
+        """
         if not hasattr(self, "basis_"):  # the full check takes a fifth of the time for one face
             check_is_fitted(self)
         X, spectrum = X - self.x_mean_, self._spectrum(extra_noise)
-        solve = self._solve_quickly if len(X) >= _BLOCK and self._forgives_rounding(extra_noise) else self._solve
+        quick = quick and len(X) >= _BLOCK and self._forgives_rounding(extra_noise)
+        solve = self._solve_quickly if quick else self._solve
         mean, explained = map(np.concatenate, zip(*solve(X, spectrum)))
         return mean + self.y_mean_, np.maximum(self.kernel_.diagonal(X) - explained, 1e-12)
 
@@ -106,7 +110,7 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def _solve_quickly(self, X: np.ndarray, spectrum: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """As `_solve`, with the second term in single precision. That term is most of CGPR's work."""
-        alpha = self.basis_ @ (self.targets_ / spectrum[:, None])
+        alpha = self._alpha(spectrum)
         whitening = (self.basis_ / np.sqrt(spectrum)).astype(np.float32)
         for cross in self._against_inputs(X):
             whitened = cross.astype(np.float32) @ whitening
@@ -114,7 +118,12 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def _forgives_rounding(self, extra_noise: float) -> bool:
         """Whether the noise is far above single precision's error. The basis of the Nyström form magnifies that."""
-        return bool(extra_noise > _SAFE_NOISE * self.eigenvalues_[-1] and np.isclose(np.linalg.norm(self.basis_[0]), 1))
+        is_exact = np.isclose(np.linalg.norm(self.basis_[0]), 1)  # only then is the basis orthonormal
+        return bool(is_exact and extra_noise > _SAFE_NOISE * self.eigenvalues_[-1])
+
+    def _alpha(self, spectrum: np.ndarray) -> np.ndarray:
+        """(K + σ² I)⁻¹Y"""
+        return self.basis_ @ (self.targets_ / spectrum[:, None])
 
     def _against_inputs(self, X: np.ndarray) -> Iterator[np.ndarray]:
         """The kernel between `X` and the training inputs, in blocks of rows that fit the processor's cache."""

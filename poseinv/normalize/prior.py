@@ -68,8 +68,10 @@ class FacePrior:
 def camera(pose: np.ndarray, n_points: int) -> np.ndarray:
     """The matrix (2L, 4L) that takes [frontal, complex depth] to the view at `pose`."""
     per_mm = to_points(parallax(pose) * np.array([1, 1j])).T
-    matrix, point = np.zeros((n_points, 2, 2, n_points, 2)), np.arange(n_points)
-    matrix[point, :, 0, point], matrix[point, :, 1, point] = rotation(pose)[:2, :2], per_mm  # a 2 x 2 block each
+    # Each point is mapped alone, so each half has a 2 x 2 block for each on its diagonal. np.kron would be slower.
+    matrix, point = np.zeros((n_points, 2, 2, n_points, 2)), np.arange(n_points)  # (point, xy) by (half, point, xy)
+    for half, block in enumerate([rotation(pose)[:2, :2], per_mm]):
+        matrix[point, :, half, point] = block
     return matrix.reshape(2 * n_points, 4 * n_points)
 
 

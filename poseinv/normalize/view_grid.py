@@ -32,7 +32,7 @@ class ViewGrid:
             return model.read(views[rows], _rows_of(hidden, rows))
 
         groups = list(self._group_by_node(np.round(_grid_position(rough_pose)), hidden))
-        readings = for_each(read_rows, groups, _wants_threads(hidden))
+        readings = list(for_each(read_rows, groups, _wants_threads(hidden)))
         original_order = np.argsort(np.concatenate([rows for _, rows in groups]))
         return Reading._make(np.concatenate(field)[original_order] for field in zip(*readings))
 

@@ -1,6 +1,7 @@
 """Tidy result tables in, figures out."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,7 @@ def confusions(table: pd.DataFrame, by: list[str], columns: int = 4) -> Figure:
         axis.set_yticks(range(len(classes)), classes)
         title(axis, "\n".join(map(str, names)))
     figure.colorbar(
-        image, ax=axes, label="share of the true class (%)", aspect=30, shrink=min(1, 2 / -(-len(groups) // columns))
+        image, ax=axes, label="share of the true class (%)", aspect=30, shrink=min(1, 2 / ceil(len(groups) / columns))
     )
     figure.supxlabel("predicted", fontsize=9)
     figure.supylabel("true", fontsize=9)

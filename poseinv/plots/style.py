@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from colorsys import hsv_to_rgb
 from itertools import chain, count, cycle
+from math import ceil
 from textwrap import fill
 from typing import Any
 
@@ -89,7 +90,7 @@ def panels(
 ) -> tuple[Figure, np.ndarray]:
     """A figure outside pyplot's state, with `n` axes of `size` inches."""
     columns = min(n, columns)
-    rows = -(-n // columns)
+    rows = ceil(n / columns)
     figure = PrintableFigure((size[0] * columns + 0.6, size[1] * rows + 0.3), layout="constrained")
     axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
     for spare in axes[n:]:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from io import BytesIO, TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +28,7 @@ _MAX_TITLE_LINES, _MAX_LINE, _MAX_WORKBOOK = 200, 2**20, 2**31
 _FIRST_ROWS = 200  # that show how the rows are laid out
 _BLOCK, _PIECES = 2**24, 256  # characters that are parsed at once, and the pieces that they are read in
 _MAX_CELLS = 1000 * CHUNK  # in a chunk that is parsed row by row
+_FEWEST_COORDINATES = 20  # of a face; a row with as many cells is data, however it starts
 _SAMPLE = 2**16  # bytes that the encoding is told from
 _ACCENTED_CELL = re.compile(rb"(?:^|[,;\t\r\n])([^,;\t\r\n\x80-\xff]*+[\x80-\xff][^,;\t\r\n]*)")
 
@@ -64,9 +65,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
         raise ValueError("its text is damaged, or in several encodings; save it again as CSV UTF-8.") from error
 
 
-@lru_cache(1)
+@lru_cache(1024)
 def _encoding(path: Path, size: int, modified: int) -> str | None:
-    """It takes a look through the whole file, which is opened once to tell its kind, and again to read it."""
+    """It takes a look through the whole file, which is opened once to see if it is a sheet, and again to read it."""
     found = chardet.detect(_accented_cells(path), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     return found["encoding"]
 
@@ -102,9 +103,10 @@ class TextTable:
             self._line_number += 1
             if "\0" in line:
                 raise unknown_kind()
-            for self._separator in separators:
-                self.header = _split(line.lstrip("#% "), self._separator)  # numpy.savetxt starts it with #
-                if is_header(self.header):
+            for separator in separators:
+                cells = _split(line.lstrip("#% "), separator)  # numpy.savetxt starts it with #
+                if is_header(cells):
+                    self.header, self._separator = cells, separator
                     return
         raise no_landmarks()
 
@@ -141,9 +143,13 @@ class TextTable:
 
     def _next_block(self) -> bytes:
         """Whole lines, as UTF-8. They are read in pieces, as a large string is slow to make and to copy."""
-        first, self._first_lines = self._first_lines, []
-        pieces = islice(iter(partial(self._text.read, _BLOCK // _PIECES), ""), _PIECES)
-        return b"".join(map(str.encode, chain(first, pieces, islice(self._lines, 1))))
+        pieces, self._first_lines = [line.encode() for line in self._first_lines], []
+        for _ in range(_PIECES):
+            pieces.append(self._text.read(_BLOCK // _PIECES).encode())
+            if not pieces[-1]:
+                break
+        rest_of_line = next(self._lines, "").encode()
+        return b"".join([*pieces, rest_of_line])
 
     def _parse_plain(self, block: bytes, columns: Sequence[int]) -> Rows | None:
         """Arrow is far faster than the csv module, but forgives stray quotes and loses a ragged row's place."""
@@ -160,7 +166,8 @@ class TextTable:
             )
         except pa.ArrowInvalid:
             return None
-        self._line_number += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or len(table)
+        n_line_feeds = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        self._line_number += n_line_feeds or len(table)  # an old Mac's lines end without one
         return Rows({at: table[names[at]].combine_chunks() for at in columns}, np.full(len(table), "", object))
 
     def _parse_by_row(self, lines: list[str], later: Iterator[str], columns: Sequence[int], needed: int) -> Rows:
@@ -205,9 +212,9 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    """Whether a short line is empty, a comment, or a note with no figures."""
+    """Whether a short line is empty, a comment, a Markdown fence or DOS's end mark."""
     text = "".join(cells).strip()
-    return not text or (len(cells) < 20 and text.startswith(("#", "```", "\x1a")))
+    return not text or (len(cells) < _FEWEST_COORDINATES and text.startswith(("#", "```", "\x1a")))
 
 
 def _as_rows(rows: list[list[str]], columns: Sequence[int], faults: list[str]) -> Rows:

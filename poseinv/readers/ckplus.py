@@ -14,7 +14,7 @@ from .folders import walk
 
 _LABEL_FILE = re.compile(r"(S\d+)_(\d+)_\d+_emotion\.txt", re.IGNORECASE)
 _LEVELS_UP = 5  # from a landmark file to the top of the set, as in Landmarks/Landmarks/S005/001/
-_CODES = ("neutral", "angry", "contempt", "disgust", "fear", "happy", "sad", "surprise")
+_CODES = dict(enumerate(["neutral", "angry", "contempt", "disgust", "fear", "happy", "sad", "surprise"]))
 
 
 def read_ckplus(paths: list[Path]) -> Faces:
@@ -56,4 +56,4 @@ def _find_labels(paths: list[Path]) -> dict[tuple[str, ...], str]:
 
 def _read_label(path: Path) -> str:
     with damaged(f"{path.name} is not a number from 0 to 7; copy it again from the data set."):
-        return _CODES[range(len(_CODES)).index(int(float(path.read_text())))]
+        return _CODES[int(float(path.read_text()))]

@@ -24,7 +24,7 @@ class Listing(NamedTuple):
     def note(self) -> str:
         """Such as "passed over 3 files: 2 .pdf, 1 hidden"."""
         total, kinds = self.passed_over.total(), self.passed_over.most_common()
-        return f"passed over {total} file{'s' * (total != 1)}: " + ", ".join(f"{n} {kind}" for kind, n in kinds)
+        return f"passed over {total} file{'' if total == 1 else 's'}: " + ", ".join(f"{n} {kind}" for kind, n in kinds)
 
 
 def walk(folder: Path) -> list[Path]:

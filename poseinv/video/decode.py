@@ -51,7 +51,8 @@ def video_frames(path: Path) -> Iterator[Frame]:
                 raise ValueError("it holds no video that can be decoded; convert it to H.264 MP4 and try again.")
             decoder, spoilt, n_frames = _Decoder(av, container, stream), [], 0
             for frame in decoder.frames():
-                spoilt += [n_frames] * frame.damaged
+                if frame.damaged:
+                    spoilt.append(n_frames)
                 n_frames += 1
                 yield frame
     if not n_frames:
@@ -99,7 +100,8 @@ class _Decoder:
             try:
                 yield from self._stream.codec_context.decode(packet)
             except self._failure:
-                yield from [None] * begun
+                if begun:
+                    yield None
 
     def _packets(self) -> Iterator[Any]:
         """The stream's packets. Those of the sound are looked at too, as the file may break off in one."""

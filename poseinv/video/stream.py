@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..detect import Detection, Detector, MeshDetector
+from ..detect import Detection, Detector, MeshDetector, largest
 from ..expression import OnlineDecoder, SplineClassifier, ThinPlateSpline
 from ..landmarks import IBUG68, SCHEMES, level
 from .tracker import TemplateTracker
@@ -78,11 +78,10 @@ class ExpressionStream:
             self._tracker = TemplateTracker(frame, self._given)
             return self._given
         points = self._tracker.update(frame) if self._tracker else np.full((10, 2), np.nan)
-        if self.detector and np.isnan(points).any():
-            for face in sorted(self.detector.detect(frame), key=lambda face: -abs(face.square.edge))[:1]:
-                found = IBUG68.take(face.points, _TEN)
-                with suppress(ValueError):  # part of the face is out of the picture, so the point stays lost
-                    tracker = TemplateTracker(frame, found)
-                    self.restarts += self._tracker is not None
-                    self._tracker, points = tracker, found
+        if self.detector and np.isnan(points).any() and (face := largest(self.detector.detect(frame))):
+            found = IBUG68.take(face.points, _TEN)
+            with suppress(ValueError):  # part of the face is out of the picture, so the point stays lost
+                tracker = TemplateTracker(frame, found)
+                self.restarts += self._tracker is not None
+                self._tracker, points = tracker, found
         return points

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..detect import FaceFollower, MeshDetector
+from ..detect import FaceFollower, MeshDetector, largest
 from ..expression import ThinPlateSpline
 from ..landmarks import IBUG68, SCHEMES, level, status, to_complex
 from ..normalize import ContinuousNormalizer
@@ -41,12 +41,12 @@ class Mirror(Explorer):
         return self._now
 
     def _look(self, image: np.ndarray, follower: FaceFollower, paint: Painter) -> Scene:
-        largest = max(follower.update(image).values(), key=lambda found: abs(found.square.edge), default=None)
-        if largest is None:
+        found = largest(follower.update(image).values())
+        if found is None:
             return Scene("No face is in view.", self._empty)
-        if largest.in_profile:
+        if found.in_profile:
             return Scene("The head is turned too far.", self._empty)
-        return paint(largest.seen * [1, -1])
+        return paint(found.seen * [1, -1])
 
     def _start(self) -> Scene:
         try:

@@ -32,7 +32,8 @@ def charts(rows: pd.DataFrame, has_clock: bool, with_events: bool) -> str:
         for track in tracks(take) or [everything]:
             gaps = _gaps(track, faceless, axis, everything.step)
             name = "No face" if track.face_id is None else f"Face {track.face_id}{_whereabouts(track.rows)}"
-            heading = f"<h4>{escape(name)}{f', take {number}' * (len(every_take) > 1)}</h4>"
+            which_take = f", take {number}" if len(every_take) > 1 else ""
+            heading = f"<h4>{escape(name)}{which_take}</h4>"
             parts += [heading, _chart(track, axis, gaps, with_events), _gap_list(gaps, axis.title)]
     return "".join(parts)
 
@@ -62,7 +63,7 @@ def _gap_list(gaps: pd.DataFrame, unit: str) -> str:
     if gaps.empty:
         return ""
     listed = gaps[:_MAX_LISTED].set_axis([f"from ({unit})", "up to", "why"], axis=1)
-    more = f"<p>The table has the other {len(gaps) - _MAX_LISTED}.</p>" * (len(gaps) > _MAX_LISTED)
+    more = f"<p>The table has the other {len(gaps) - _MAX_LISTED}.</p>" if len(gaps) > _MAX_LISTED else ""
     table = listed.to_html(index=False, border=0, float_format=lambda x: f"{round(x, 3):.10g}")
     return f"<details><summary>{len(gaps)} gap(s)</summary>{table}{more}</details>"
 

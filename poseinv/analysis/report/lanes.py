@@ -99,8 +99,9 @@ class Axis:
         grid = "".join(f"M{place:.1f} 0V100" for place in self.place(self.ticks()))
         return (
             f'<div>{escape(title)} {legend}</div><div class="range">{limits}</div>'
-            f'<svg role="img" aria-label="{escape(title)}" class="{"dots" * is_dotted}" viewBox="0 0 {WIDTH} 100" '
-            f'preserveAspectRatio="none" style="height:{height}px"><path class="grid" d="{grid}"/>{marks}</svg>'
+            f'<svg role="img" aria-label="{escape(title)}" class="{"dots" if is_dotted else ""}" '
+            f'viewBox="0 0 {WIDTH} 100" preserveAspectRatio="none" style="height:{height}px">'
+            f'<path class="grid" d="{grid}"/>{marks}</svg>'
         )
 
 

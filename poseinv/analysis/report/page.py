@@ -38,7 +38,7 @@ def make_report(analysis: Analysis, thumbnails: bool = False) -> tuple[str, str]
     """The page, and by itself its section on the inputs."""
     with_events, statuses = analysis.settings.window == 1, Counter[str]()
     sheets, entries = contact_sheets(analysis) if thumbnails else {}, {}
-    is_open = " open" * (len(analysis.outcomes) <= _OPEN_UP_TO)
+    is_open = " open" if len(analysis.outcomes) <= _OPEN_UP_TO else ""
     for number, rows in analysis.by_recording():
         outcome = analysis.outcomes[number]
         statuses.update(rows["status"].value_counts().to_dict())
@@ -50,7 +50,7 @@ def make_report(analysis: Analysis, thumbnails: bool = False) -> tuple[str, str]
     privacy = "<b>This page shows people's faces.</b>" if sheets else "This page shows landmarks of faces."
     body = [
         f'<h1>poseinv report</h1><p class="warning">{privacy} Treat it as personal data.</p>',
-        _LABELS.format(_WEAK * analysis.model.is_default),
+        _LABELS.format(_WEAK if analysis.model.is_default else ""),
         f"<h2>Inputs</h2><p>{analysis.n_rows:,} rows: {_counted(pd.Series(statuses))}.</p>{inputs}",
         pose_check(analysis),
         methods(analysis, statuses[OK], with_events),
@@ -64,13 +64,13 @@ def _line(outcome: Outcome, rows: pd.DataFrame | None) -> str:
     about = ", ".join(
         f"{name} {cell}" for name, cell in recording.columns if name.lower() not in ("file", "start", "end")
     )
-    line = f"<b>{escape(recording.name)}</b>{escape(f' ({about})') * bool(about)}:"
+    line = f"<b>{escape(recording.name)}</b>" + (f" ({escape(about)}):" if about else ":")
     if rows is not None:
         ok = rows["status"] == OK
         share = f"{ok.mean():.0%}" if ok.all() or ok.mean() < 0.995 else "over 99%"
-        line += f" {share} of {len(rows):,} row(s) usable" + f" ({_counted(rows['status'][~ok].value_counts())})" * (
-            not ok.all()
-        )
+        line += f" {share} of {len(rows):,} row(s) usable"
+        if not ok.all():
+            line += f" ({_counted(rows['status'][~ok].value_counts())})"
         labels = rows["expression"].value_counts(normalize=True)
         line += "".join(f"; {escape(name)} {part:.0%}" for name, part in labels[labels >= 0.005][:7].items()) + "."
     if outcome.error:

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from io import BytesIO
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ _MAX_ROWS, _MIN_ROWS = 5000, 30
 
 def pose_check(analysis: Analysis) -> str:
     """A section of the report, from usable rows that are evenly spaced through all inputs."""
-    step = -(-analysis.n_rows // _MAX_ROWS)
+    step = ceil(analysis.n_rows / _MAX_ROWS)
     faces = Faces.concat(chunk[is_ok(chunk)][::step] for chunk in analysis.chunks())
     if not len(faces):
         return ""
