@@ -52,6 +52,7 @@ docs/speed
 docs/papers
 docs/data
 docs/teaching
+docs/contributing
 CHANGELOG
 ```
 """
